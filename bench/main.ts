@@ -1,0 +1,49 @@
+// Picks benchmarks, runs them one at a time and reports. A new one is a file and a line below.
+import { accessSync, constants, writeFileSync } from "node:fs";
+import { parseArgs } from "node:util";
+import type { Benchmark, Row } from "./lib/benchmark.ts";
+import { callerPath, HOPWIRE_BIN } from "./lib/paths.ts";
+import { json, table } from "./lib/report.ts";
+
+const BENCHMARKS: { benchmark: Benchmark }[] = [
+  await import("./turns/against-peers.ts"),
+  await import("./turns/large-workflow.ts"),
+  await import("./edits/latency.ts"),
+];
+
+const USAGE = `Usage: scripts/bench [--only PREFIX] [--json FILE]
+
+  --only PREFIX  measure only the rows whose names begin with PREFIX
+  --json FILE    also write rows of {name, unit, ours, peer, ratio}
+  HOPWIRE_BIN    the binary to measure, in place of target/release/hopwire`;
+
+async function main(): Promise<void> {
+  const { values: flags } = parseArgs({
+    options: { only: { type: "string" }, json: { type: "string" }, help: { type: "boolean" } },
+  });
+  if (flags.help) return console.log(USAGE);
+
+  const wanted = (name: string): boolean => name.startsWith(flags.only ?? "");
+  const all = BENCHMARKS.map((module) => module.benchmark);
+  const chosen = all.filter((benchmark) => benchmark.rows.some(wanted));
+  if (chosen.length === 0) {
+    const names = all.flatMap((benchmark) => benchmark.rows).join(", ");
+    throw new Error(`No row begins with "${flags.only}". The rows are: ${names}.`);
+  }
+  accessSync(HOPWIRE_BIN, constants.X_OK);
+
+  const rows: Row[] = [];
+  for (const benchmark of chosen) {
+    console.error(`Measuring ${benchmark.rows.filter(wanted).join(", ")}`);
+    rows.push(...(await benchmark.run()).filter((row) => wanted(row.name)));
+  }
+  console.log(table(rows));
+  if (flags.json) writeFileSync(callerPath(flags.json), json(rows));
+}
+
+try {
+  await main();
+} catch (error) {
+  console.error(`bench: ${error instanceof Error ? error.message : error}`);
+  process.exit(1);
+}
