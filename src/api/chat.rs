@@ -1,0 +1,45 @@
+//! Turns and the thread.
+
+use super::endpoint;
+use crate::domain::assistant::HopReply;
+use crate::domain::protocol::{Done, History, Quickstarted, RevertReply, Thread};
+#[cfg(feature = "ssr")]
+use crate::{domain::assistant::Request, server::edits, server::turns};
+
+endpoint!("chat/hop", fn take_hop(
+    workflow_id: String,
+    request_id: String,
+    hop: u32,
+    message: Option<String>,
+    selected_tool: Option<String>,
+    selection: Option<Vec<String>>,
+    only_selection: Option<bool>,
+    images: Option<Vec<String>>,
+) -> HopReply, |app, caller| {
+    let request = Request {
+        text: message.unwrap_or_default(),
+        images: images.unwrap_or_default(),
+        selection: selection.unwrap_or_default(),
+        only_selection: only_selection.unwrap_or(false),
+        tool: selected_tool.filter(|tool| !tool.is_empty()),
+    };
+    turns::hop(&app, &caller, &turns::Hop { workflow_id, request_id, number: hop, request }).await
+});
+
+endpoint!("chat/stop", fn stop_turn(request_id: String) -> Done,
+    |app, caller| turns::stop(&app, &caller, &request_id).await.map(|()| Done {}));
+
+endpoint!("chat/revert", fn revert_turn(request_id: String, revert_id: Option<String>) -> RevertReply,
+    |app, caller| edits::revert(&app, &caller, &request_id, revert_id).await);
+
+endpoint!("chat/history", fn chat_history(workflow_id: String) -> History,
+    |app, caller| turns::thread::history(&app, &caller, &workflow_id).await);
+
+endpoint!("chat/thread", fn chat_thread(workflow_id: String, skip: Option<u32>) -> Thread,
+    |app, caller| turns::thread::page(&app, &caller, &workflow_id, skip.unwrap_or(0)).await);
+
+endpoint!("chat/clear", fn clear_chat(workflow_id: String) -> Done,
+    |app, caller| turns::thread::clear(&app, &caller, &workflow_id).await.map(|()| Done {}));
+
+endpoint!("quickstart", fn quickstart(description: String) -> Quickstarted,
+    |app, caller| turns::quickstart(&app, &caller, description).await);

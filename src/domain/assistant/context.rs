@@ -1,0 +1,147 @@
+//! The graph as the model sees it, within a hard bound however large the workflow is.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashSet};
+
+use super::Request;
+use crate::domain::graph::text::print_node;
+use crate::domain::graph::{Change, Graph, Key, Node, problems};
+use crate::domain::words::{clip, count, listing};
+
+const FOCUS_BYTES: usize = 7_000;
+const GRAPH_BYTES: usize = 11_000;
+const NEWS_BYTES: usize = 3_000;
+const OUTLINE_CHARS: usize = 60;
+/// A run of base64 letters this long is a pasted file, not words.
+const MEDIA_RUN: usize = 256;
+
+/// Lines that fit a number of bytes, counted as they will be sent, inside a JSON string.
+pub(super) struct Page {
+    pub text: String,
+    used: usize,
+    limit: usize,
+}
+
+impl Page {
+    pub fn new(limit: usize) -> Self {
+        Self { text: String::new(), used: 0, limit }
+    }
+
+    pub fn push(&mut self, line: &str) -> bool {
+        let size = sent_size(line) + 2;
+        let fits = self.used + size <= self.limit;
+        if fits {
+            self.used += size;
+            self.text.push_str(line);
+            self.text.push('\n');
+        }
+        fits
+    }
+}
+
+pub(super) fn sent_size(text: &str) -> usize {
+    let size = |byte: u8| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
+        0..0x20 => 6,
+        _ => 1,
+    };
+    text.bytes().map(size).sum()
+}
+
+/// A node's line with its lock and problems, and each text cut to `chars`.
+pub(super) fn node_line(graph: &Graph, node: &Node, chars: usize) -> String {
+    let mut line = print_node(graph, node, |text| shorten(text, chars));
+    // So that no text can seem to close the block that holds it.
+    line = line.replace("</", "<\\/");
+    let remarks: Vec<String> =
+        node.locked.then(|| "Locked.".to_owned()).into_iter().chain(problems(graph, node)).collect();
+    if !remarks.is_empty() {
+        line += &format!("  # {}", remarks.join(" "));
+    }
+    line
+}
+
+fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
+    let text = without_media(text);
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}… [cut short]", &text[..end]).into(),
+        None => text,
+    }
+}
+
+pub(super) fn without_media(text: &str) -> Cow<'_, str> {
+    if !text.contains(";base64,") {
+        return text.into();
+    }
+    let mut parts = text.split(";base64,");
+    let mut clean = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || "+/=".contains(letter));
+        clean += ";base64,";
+        clean +=
+            if part.len() - rest.len() < MEDIA_RUN { &part[..part.len() - rest.len()] } else { "[file data left out]" };
+        clean += rest;
+    }
+    clean.into()
+}
+
+/// The whole graph if it fits. Otherwise the nodes that the request is about and their
+/// neighbours in full, and as many of the rest as fit in outline.
+pub(super) fn workflow(graph: &Graph, request: &Request) -> String {
+    let mut text = format!("<workflow>\n{}.\n", count(graph.len(), "node"));
+    let selected: Vec<&Node> = request.selection.iter().filter_map(|id| graph.find(id)).collect();
+    if !selected.is_empty() {
+        let ids = clip(&listing(selected.iter().map(|node| &node.id)), 600);
+        let limit = if request.only_selection { " You may change only these, and add nodes." } else { "" };
+        text += &format!("The person has selected: {ids}.{limit}\n");
+    }
+    let mut page = Page::new(GRAPH_BYTES);
+    if !graph.nodes().all(|node| page.push(&node_line(graph, node, usize::MAX))) {
+        page = excerpt(graph, selected, &request.text);
+    }
+    text + &page.text + "</workflow>\n"
+}
+
+fn excerpt<'a>(graph: &'a Graph, mut focus: Vec<&'a Node>, words: &str) -> Page {
+    let words = clip(words, 2_000).to_lowercase();
+    let tokens: HashSet<&str> = words.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let named = |node: &&Node| {
+        tokens.contains(node.id.to_lowercase().as_str())
+            || (node.title != node.spec().label && words.contains(&node.title.to_lowercase()))
+    };
+    focus.extend(graph.nodes().filter(named).take(20));
+    let neighbours = focus.iter().flat_map(|node| graph.neighbours(node.key)).filter_map(|key| graph.node(key));
+
+    let mut page = Page::new(FOCUS_BYTES);
+    let mut shown = HashSet::new();
+    for node in focus.iter().copied().chain(neighbours).take(200) {
+        let lengths = [usize::MAX, 1_000, OUTLINE_CHARS];
+        if !shown.contains(&node.key) && lengths.into_iter().any(|chars| page.push(&node_line(graph, node, chars))) {
+            shown.insert(node.key);
+        }
+    }
+    page.limit = GRAPH_BYTES;
+    let rest = graph.nodes().filter(|node| !shown.contains(&node.key));
+    let outlined = rest.take_while(|node| page.push(&node_line(graph, node, OUTLINE_CHARS))).count();
+    let hidden = count(graph.len() - shown.len() - outlined, "more node");
+    page.text += &format!("# {hidden} not shown. read_workflow searches all nodes and shows texts whole.\n");
+    page
+}
+
+/// What others changed during the turn, or `None` if that is too much to tell.
+pub(super) fn news(graph: &Graph, unseen: &[Change]) -> Option<String> {
+    let mut page = Page::new(NEWS_BYTES);
+    let changed: BTreeSet<Key> = unseen.iter().filter(|change| !change.is_move()).map(Change::subject).collect();
+    let removals = unseen.iter().filter_map(|change| match change {
+        Change::NodeRemoved { node } => Some(format!("# {} was removed", node.id)),
+        _ => None,
+    });
+    let present = changed.into_iter().filter_map(|key| graph.node(key)).map(|node| node_line(graph, node, usize::MAX));
+    if !removals.chain(present).all(|line| page.push(&line)) {
+        return None;
+    }
+    Some(match page.text.as_str() {
+        "" => String::new(),
+        lines => format!("\n\nMeanwhile the person changed these nodes. Keep their changes:\n{lines}"),
+    })
+}

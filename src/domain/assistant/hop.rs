@@ -1,0 +1,132 @@
+//! The agent between hops, and what one reply of the model does to a turn.
+
+use serde::{Deserialize, Serialize};
+
+use super::tools::Workbench;
+use super::{Agent, Ending, Message, Reply, Step, ToolCall, Turn, context};
+use crate::domain::graph::{Change, Graph, Rules};
+
+const VERSION: u32 = 1;
+const MAX_HOPS: usize = 24;
+const MAX_TOKENS: u64 = 1_000_000;
+const MAX_CALLS_IN_A_HOP: usize = 64;
+const MAX_SAME_FAILURE: usize = 3;
+const MAX_FAILED_HOPS_IN_A_ROW: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parked {
+    version: u32,
+    pub agent: String,
+    /// Only ever appended to once sent, since providers sign thinking against what came before.
+    pub messages: Vec<Message>,
+    /// The model knows the graph as it was at this revision, and its own edits since.
+    pub read_revision: u64,
+    /// Time spent waiting for the model.
+    pub busy_ms: u64,
+}
+
+impl Parked {
+    /// A fresh agent, from the thread's earlier turns (oldest first) and the present graph.
+    pub fn seed(agent: &Agent, earlier: &[(Turn, bool)], turn: &Turn, graph: &Graph, revision: u64) -> Self {
+        let messages = super::seed::messages(agent, earlier, turn, graph);
+        Self { version: VERSION, agent: agent.id.to_owned(), messages, read_revision: revision, busy_ms: 0 }
+    }
+
+    /// State that cannot be read, or of another version, counts as not parked.
+    pub fn read(text: &str) -> Option<Self> {
+        serde_json::from_str(text).ok().filter(|parked: &Self| parked.version == VERSION)
+    }
+
+    /// Tells the model what others changed, if that fits; whatever it is not told stays guarded.
+    pub fn catch_up(&mut self, graph: &Graph, revision: u64, unseen: &[Change]) {
+        let Some(news) = context::news(graph, unseen) else { return };
+        if let Some(Message::Results(results)) = self.messages.last_mut()
+            && let Some(last) = results.last_mut()
+        {
+            last.text += &news;
+            self.read_revision = revision;
+        }
+    }
+
+    /// Carries out the reply's tool calls on `graph`, adds the step to `turn`, ends the turn if
+    /// it is over, and returns the changes to commit.
+    pub fn advance(
+        &mut self,
+        agent: &Agent,
+        turn: &mut Turn,
+        reply: Reply,
+        graph: &mut Graph,
+        unseen: &[Change],
+    ) -> Vec<Change> {
+        turn.tokens += reply.tokens;
+        if reply.calls.is_empty() || reply.calls.len() > MAX_CALLS_IN_A_HOP {
+            let ending = if !reply.calls.is_empty() {
+                Ending::Failed(format!(
+                    "The model made more than {MAX_CALLS_IN_A_HOP} tool calls at once. Ask for less at a time."
+                ))
+            } else if reply.text.trim().is_empty() && turn.steps.is_empty() {
+                Ending::Failed("The model gave an empty answer. Try again, or choose another model.".to_owned())
+            } else {
+                Ending::Answered
+            };
+            turn.end(reply.text, ending);
+            return Vec::new();
+        }
+
+        let mut rules = Rules::assistant(unseen);
+        if let Some(scope) = &turn.scope {
+            rules = rules.within(scope.clone(), graph.next_key());
+        }
+        let mut bench = Workbench { graph, rules: &rules, receipt: &mut turn.receipt, changes: Vec::new() };
+        let (calls, results) = reply.calls.iter().map(|call| bench.carry_out(agent, call)).unzip();
+        let changes = bench.changes;
+        if let Some(scope) = &mut turn.scope {
+            scope.extend(
+                changes.iter().filter(|change| matches!(change, Change::NodeAdded { .. })).map(Change::subject),
+            );
+        }
+        turn.steps.push(Step { text: reply.text.clone(), calls });
+        self.messages.extend([Message::Assistant(reply), Message::Results(results)]);
+        turn.ending = self.runaway(turn).map(Ending::Failed);
+        changes
+    }
+
+    fn runaway(&self, turn: &Turn) -> Option<String> {
+        let failures = self.failures();
+        if let Some((last, error)) = failures.last() {
+            let same = |(call, _): &&(&ToolCall, &str)| call.name == last.name && call.arguments == last.arguments;
+            let failed_hops =
+                turn.steps.iter().rev().take_while(|step| step.calls.iter().all(|call| call.error.is_some()));
+            let habit = if failures.iter().filter(same).count() >= MAX_SAME_FAILURE {
+                Some("kept repeating a call that failed")
+            } else {
+                (failed_hops.count() >= MAX_FAILED_HOPS_IN_A_ROW).then_some("kept making calls that failed")
+            };
+            if let Some(habit) = habit {
+                return Some(format!(
+                    "The model {habit}, so the turn was ended. Reword the request or try another model.\n{error}"
+                ));
+            }
+        }
+        let limit = if turn.steps.len() >= MAX_HOPS {
+            format!("{MAX_HOPS} hops")
+        } else if turn.tokens >= MAX_TOKENS {
+            format!("{MAX_TOKENS} tokens")
+        } else {
+            return None;
+        };
+        Some(format!("The turn reached its limit of {limit}. Its changes are kept; send another message to go on."))
+    }
+
+    fn failures(&self) -> Vec<(&ToolCall, &str)> {
+        let exchanges = self.messages.windows(2).filter_map(|pair| match pair {
+            [Message::Assistant(reply), Message::Results(results)] => Some(reply.calls.iter().zip(results)),
+            _ => None,
+        });
+        exchanges
+            .flatten()
+            .filter(|(_, result)| result.failed)
+            .map(|(call, result)| (call, result.text.as_str()))
+            .collect()
+    }
+}

@@ -1,0 +1,39 @@
+//! The assistant's tools: one file each, holding its schema, its effect and its words in the chat.
+
+mod workbench;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use workbench::Workbench;
+
+macro_rules! tools {
+    ($($name:ident),* $(,)?) => {
+        $(pub(super) mod $name;)*
+        pub static TOOLS: &[&Tool] = &[$(&$name::TOOL),*];
+    };
+}
+
+tools![create_workflow, edit_workflow, read_workflow, answer_question];
+
+#[derive(Debug)]
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON Schema that every provider accepts: inlined, with no unions and no free-form maps.
+    pub parameters: fn() -> Value,
+    /// Shown while the call is under way, and once it is done.
+    pub busy: &'static str,
+    pub done: &'static str,
+    /// The arguments in words. They are unchecked at this point.
+    describe: fn(&Value) -> String,
+    run: fn(&mut Workbench, &Value) -> Result<String, String>,
+}
+
+fn arguments<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
+    T::deserialize(value).map_err(|error| format!("The arguments do not fit the tool: {error}."))
+}
+
+fn text<'a>(arguments: &'a Value, name: &str) -> &'a str {
+    arguments[name].as_str().unwrap_or_default()
+}

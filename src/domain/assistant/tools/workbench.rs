@@ -1,0 +1,98 @@
+//! Where a hop's tool calls are carried out. A model's edits pass the same checks as a person's.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::domain::assistant::context::Page;
+use crate::domain::assistant::{Agent, Call, ToolCall, ToolResult};
+use crate::domain::graph::{Change, Graph, Note, Operation, Refusal, Rules, apply, problems};
+use crate::domain::history::Receipt;
+use crate::domain::words::{clip, count, listing};
+
+const REPORT_BYTES: usize = 4_000;
+
+pub struct Workbench<'a> {
+    pub graph: &'a mut Graph,
+    pub rules: &'a Rules,
+    pub receipt: &'a mut Receipt,
+    pub changes: Vec<Change>,
+}
+
+impl Workbench<'_> {
+    /// Returns what the person sees and what the model is told.
+    pub fn carry_out(&mut self, agent: &Agent, call: &ToolCall) -> (Call, ToolResult) {
+        let tool = agent.tool(&call.name);
+        let outcome = match (tool, &call.arguments) {
+            (Some(tool), Value::Object(_)) => (tool.run)(self, &call.arguments),
+            (Some(_), _) => Err("The arguments were not a valid JSON object. Send the call again.".to_owned()),
+            (None, _) => Err(format!(
+                "{} has no tool \"{}\". Its tools are: {}.",
+                agent.name,
+                clip(&call.name, 64),
+                listing(agent.tools.iter().map(|tool| tool.name))
+            )),
+        };
+        let shown = Call {
+            tool: clip(&call.name, 64),
+            label: match (tool, &outcome) {
+                (Some(tool), Ok(_)) => tool.done.to_owned(),
+                (Some(tool), Err(_)) => format!("{} did not work", tool.busy),
+                (None, _) => "Refused a tool that this agent lacks".to_owned(),
+            },
+            arguments: tool.map(|tool| clip((tool.describe)(&call.arguments).trim(), 4_000)).unwrap_or_default(),
+            error: outcome.clone().err(),
+        };
+        let failed = outcome.is_err();
+        let (Ok(text) | Err(text)) = outcome;
+        (shown, ToolResult { id: call.id.clone(), name: call.name.clone(), text, failed })
+    }
+
+    /// Applies one batch and reports truthfully on it.
+    pub(super) fn edit(&mut self, operations: &[Operation]) -> Result<String, String> {
+        let mut report = Page::new(REPORT_BYTES);
+        let tell = |report: &mut Page, verb: &str, notes: &[Note]| {
+            for Note { index, reason } in notes {
+                report.push(&format!("{verb} operation {} ({}): {reason}", index + 1, subject(operations.get(*index))));
+            }
+        };
+        let applied = apply(self.graph, operations, self.rules).map_err(|Refusal(wrong)| {
+            report.push("Nothing was changed.");
+            tell(&mut report, "Refused", &wrong);
+            report.text.trim_end().to_owned()
+        })?;
+
+        let changes = count(applied.changes.len(), "change");
+        report.push(&format!(
+            "Applied {} of {}, making {changes}.",
+            applied.applied,
+            count(operations.len(), "operation")
+        ));
+        tell(&mut report, "Skipped", &applied.skipped);
+        tell(&mut report, "Note on", &applied.notes);
+        let touched: BTreeSet<_> = applied.changes.iter().map(Change::subject).collect();
+        for node in touched.into_iter().filter_map(|key| self.graph.node(key)) {
+            for problem in problems(self.graph, node) {
+                report.push(&format!("Still to do on {}: {problem}", node.id));
+            }
+        }
+        applied.skipped.iter().for_each(|note| self.receipt.skip(&note.reason));
+        self.receipt.record(self.graph, &applied.changes);
+        self.changes.extend(applied.changes);
+        Ok(report.text.trim_end().to_owned())
+    }
+}
+
+/// An operation in a few words.
+pub(super) fn subject(operation: Option<&Operation>) -> String {
+    let words = match operation {
+        Some(Operation::AddNode { id, kind, .. }) => format!("add {id} as {kind}"),
+        Some(Operation::UpdateNode { id, .. }) => format!("update {id}"),
+        Some(Operation::MoveNode { id, .. }) => format!("move {id}"),
+        Some(Operation::Connect { from, to }) => format!("connect {from} → {to}"),
+        Some(Operation::Disconnect { from, to }) => format!("disconnect {from} → {to}"),
+        Some(Operation::RemoveNode { id }) => format!("remove {id}"),
+        None => "one too many".to_owned(),
+    };
+    clip(&words, 160)
+}

@@ -1,0 +1,133 @@
+use proptest::prelude::*;
+
+use super::geometry::node_rect;
+use super::*;
+use crate::domain::graph::{Graph, Operation, Point, text};
+use crate::domain::testing::{self, any_graph, edit, graph};
+
+struct Table {
+    graph: Graph,
+    board: Board,
+}
+
+impl Table {
+    fn new() -> Self {
+        let graph = graph("idea = text()\nshot = generate_image(prompt: idea)\nsmall = resize()");
+        Self { graph, board: Board::default() }
+    }
+
+    fn header(&self, id: &str) -> Point {
+        self.board.camera.screen(self.graph.find(id).unwrap().position + Point::new(60.0, 10.0))
+    }
+
+    fn port(&self, end: &str, side: Side) -> Point {
+        let mut ports = self.graph.nodes().flat_map(PortRef::all_of);
+        self.board.camera.screen(ports.find(|port| port.end() == end && port.side == side).unwrap().at)
+    }
+
+    fn hold(&mut self, from: Point, to: Point, adds: bool) {
+        let scene = Scene::of(&self.graph);
+        self.board.press(&self.graph, &scene, Press { at: from, adds, ..Press::default() });
+        self.board.moved(&self.graph, &scene, 0, to);
+    }
+
+    fn let_go(&mut self) -> Outcome {
+        self.board.release(&self.graph, &Scene::of(&self.graph), 0)
+    }
+
+    fn drag(&mut self, from: Point, to: Point) -> Outcome {
+        self.hold(from, to, false);
+        self.let_go()
+    }
+}
+
+const FAR: Point = Point::new(-400.0, -400.0);
+
+#[test]
+fn a_shaky_click_selects_and_a_drag_is_one_batch() {
+    let mut table = Table::new();
+    let at = table.header("idea");
+    assert_eq!(table.drag(at, at + Point::new(2.0, 2.0)), Outcome::Nothing);
+    assert_eq!(table.board.selection, ["idea".to_owned()].into());
+    table.board.camera.zoom = 0.5;
+    let at = table.header("idea");
+    let moved = Operation::MoveNode { id: "idea".into(), position: Point::new(100.0, 20.0) };
+    assert_eq!(table.drag(at, at + Point::new(50.0, 10.0)), Outcome::Edit(vec![moved]));
+}
+
+#[test]
+fn escape_or_deletion_mid_drag_leaves_no_trace() {
+    let mut table = Table::new();
+    table.hold(table.header("idea"), FAR, false);
+    assert!(table.board.cancel());
+    assert_eq!(table.let_go(), Outcome::Nothing);
+    table.hold(table.header("idea"), FAR, false);
+    edit(&mut table.graph, &[Operation::remove("idea")]);
+    assert_eq!(table.let_go(), Outcome::Edit(vec![]));
+}
+
+#[test]
+fn wires_snap_to_ports_of_their_type_only() {
+    let mut table = Table::new();
+    let near = table.port("small.image", Side::Input) + Point::new(-12.0, 8.0);
+    assert_eq!(
+        table.drag(table.port("shot.image", Side::Output), near),
+        Outcome::Edit(vec![Operation::connect("shot.image", "small.image")])
+    );
+    assert_eq!(
+        table.drag(table.port("idea.text", Side::Output), table.header("small")),
+        Outcome::Refused("Resize has no text input.".into())
+    );
+    assert_eq!(
+        table.drag(table.port("shot.prompt", Side::Input), FAR),
+        Outcome::Edit(vec![Operation::disconnect("idea.text", "shot.prompt")])
+    );
+    assert!(matches!(table.drag(table.port("idea.text", Side::Output), FAR), Outcome::LooseWire { .. }));
+}
+
+#[test]
+fn the_background_pans_and_with_shift_selects_a_box() {
+    let mut table = Table::new();
+    table.hold(FAR, table.header("shot"), true);
+    table.let_go();
+    assert_eq!(table.board.selection, ["idea".to_owned(), "shot".to_owned()].into());
+    let before = table.board.camera.offset;
+    table.drag(FAR, FAR + Point::new(30.0, 40.0));
+    assert_eq!(table.board.camera.offset, before + Point::new(30.0, 40.0));
+}
+
+#[test]
+fn a_second_finger_turns_a_drag_into_a_pinch() {
+    let mut table = Table::new();
+    let (at, scene) = (table.header("idea"), Scene::of(&table.graph));
+    table.hold(at + Point::new(10.0, 0.0), at, false);
+    table.board.press(&table.graph, &scene, Press { pointer: 1, at: at + Point::new(100.0, 0.0), ..Press::default() });
+    table.board.moved(&table.graph, &scene, 1, at + Point::new(200.0, 0.0));
+    assert_eq!((table.board.camera.zoom, table.let_go()), (2.0, Outcome::Nothing));
+}
+
+#[test]
+fn a_new_chain_flows_left_to_right_on_one_level() {
+    let chain = graph("out = output(value: shot)\nshot = generate_image(prompt: idea)\nidea = text()");
+    let at = |id| chain.find(id).unwrap().position;
+    assert!(at("idea").x < at("shot").x && at("shot").x < at("out").x);
+    assert_eq!((at("idea").y, at("shot").y), (at("out").y, at("out").y));
+}
+
+proptest! {
+    #![proptest_config(testing::seeded())]
+
+    #[test]
+    fn new_nodes_overlap_nothing_and_move_nothing(old in any_graph(), added in any_graph()) {
+        let mut script = text::parse(&text::print(&added)).unwrap();
+        script.avoid_ids_of(&old);
+        let mut graph = old.clone();
+        edit(&mut graph, &script.operations());
+        for node in graph.nodes() {
+            match old.node(node.key) {
+                Some(before) => prop_assert_eq!(node.position, before.position),
+                None => prop_assert!(graph.nodes().all(|other| other.key == node.key || !node_rect(other).overlaps(node_rect(node)))),
+            }
+        }
+    }
+}

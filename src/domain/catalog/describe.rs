@@ -1,0 +1,81 @@
+//! The kinds in words, for the model and for the manual.
+
+use std::fmt::Write;
+
+use super::{Control, KINDS, Kind, Port, Setting};
+use crate::domain::words::listing;
+
+fn port(port: &Port) -> String {
+    let optional = if port.required { "" } else { "?" };
+    let many = if port.many { "[]" } else { "" };
+    format!("{}{optional}: {}{many}", port.name, port.medium.name())
+}
+
+fn setting(setting: &Setting) -> String {
+    let values = match &setting.control {
+        Control::Text { .. } => "string".to_owned(),
+        Control::Integer { min, max } => format!("{min}..{max}"),
+        Control::Choice(options) => options.join("|"),
+        Control::Model(_) => "provider/name".to_owned(),
+        Control::Asset => "upload id".to_owned(),
+    };
+    format!("{}={values}", setting.name)
+}
+
+/// One line for the model's instructions.
+pub fn signature(kind: &Kind) -> String {
+    let inputs: Vec<_> = kind.inputs.iter().map(port).collect();
+    let mut line = format!("{}({})", kind.name, inputs.join(", "));
+    if !kind.outputs.is_empty() {
+        let _ = write!(line, " -> {}", listing(kind.outputs.iter().map(port)));
+    }
+    if !kind.settings.is_empty() {
+        let _ = write!(line, " {{{}}}", listing(kind.settings.iter().map(setting)));
+    }
+    format!("{line} {}", kind.summary)
+}
+
+/// One kind's section of the reference, in Markdown.
+pub fn help(kind: &Kind) -> String {
+    let ports = |ports: &[Port]| {
+        listing(ports.iter().map(|port| {
+            let optional = if port.required { "" } else { ", optional" };
+            let many = if port.many { ", several" } else { "" };
+            format!("`{}` ({}{optional}{many})", port.name, port.medium.name())
+        }))
+    };
+    let mut text = format!(
+        "`{}`: {}\n\n- Inputs: {}\n- Outputs: {}\n",
+        kind.name,
+        kind.summary,
+        ports(kind.inputs),
+        ports(kind.outputs),
+    );
+    for setting in kind.settings {
+        let _ = writeln!(text, "- Setting `{}`, {}. {}", setting.name, setting.expects(), setting.help);
+    }
+    text
+}
+
+pub fn reference_page() -> String {
+    let mut page = "# Node kinds\n\n\
+        Generated from `src/domain/catalog`; `UPDATE_DOCS=1 cargo test --no-default-features --lib` rewrites it. \
+        Where a setting is a choice, the first is the default.\n"
+        .to_owned();
+    for kind in KINDS {
+        let _ = write!(page, "\n## {}\n\n{}", kind.label, help(kind));
+    }
+    page
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_reference_page_is_current() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/nodes.md");
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(path, super::reference_page()).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap(), super::reference_page());
+    }
+}

@@ -1,0 +1,335 @@
+//! Applies a batch of operations: all of it, less what was overtaken, or none of it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::wiring::{self, End};
+use super::{Change, Edge, Field, Graph, Key, Node, Operation, Point, Rules, Settings};
+use crate::domain::canvas::layout;
+use crate::domain::catalog::{KINDS, Kind};
+use crate::domain::words::{choices, clip};
+
+const MAX_OPERATIONS: usize = 50_000;
+const MAX_NODES: usize = 20_000;
+const MAX_ID_CHARS: usize = 64;
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_COORDINATE: f64 = 1e8;
+
+/// Something to know about the operation at `index`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub index: usize,
+    pub reason: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Applied {
+    pub changes: Vec<Change>,
+    pub applied: usize,
+    pub skipped: Vec<Note>,
+    /// Effects that were not asked for outright, such as a replaced wire.
+    pub notes: Vec<Note>,
+}
+
+/// Every wrong operation of a batch, none of which was applied.
+#[derive(Debug)]
+pub struct Refusal(pub Vec<Note>);
+
+enum Obstacle {
+    Wrong(String),
+    Overtaken(String),
+}
+
+impl From<String> for Obstacle {
+    fn from(reason: String) -> Self {
+        Self::Wrong(reason)
+    }
+}
+
+pub fn apply(graph: &mut Graph, operations: &[Operation], rules: &Rules) -> Result<Applied, Refusal> {
+    if operations.len() > MAX_OPERATIONS {
+        let reason = format!("A batch holds at most {MAX_OPERATIONS} operations. Send it in parts.");
+        return Err(Refusal(vec![Note { index: MAX_OPERATIONS, reason }]));
+    }
+    let mut edit = Edit { graph, rules, result: Applied::default(), unplaced: Vec::new(), index: 0 };
+    let mut wrong = Vec::new();
+    for (index, operation) in operations.iter().enumerate() {
+        edit.index = index;
+        match edit.perform(operation) {
+            Ok(()) => edit.result.applied += 1,
+            Err(Obstacle::Wrong(reason)) => wrong.push(Note { index, reason }),
+            Err(Obstacle::Overtaken(reason)) => edit.result.skipped.push(Note { index, reason }),
+        }
+    }
+    if !wrong.is_empty() {
+        edit.graph.roll_back(&edit.result.changes);
+        return Err(Refusal(wrong));
+    }
+    edit.place_new_nodes();
+    Ok(edit.result)
+}
+
+struct Edit<'a> {
+    graph: &'a mut Graph,
+    rules: &'a Rules,
+    result: Applied,
+    unplaced: Vec<Key>,
+    index: usize,
+}
+
+impl Edit<'_> {
+    fn perform(&mut self, operation: &Operation) -> Result<(), Obstacle> {
+        match operation {
+            Operation::AddNode { id, kind, title, settings, position } => {
+                self.add(id, kind, title.as_deref(), settings, *position)
+            }
+            Operation::UpdateNode { id, title, settings, locked } => {
+                self.update(id, title.as_deref(), settings, *locked)
+            }
+            Operation::MoveNode { id, position } => {
+                let key = self.changeable(id)?.key;
+                self.set_fields(key, vec![(Field::Position, json!(checked_position(*position)?))])?;
+                self.unplaced.retain(|other| *other != key);
+                Ok(())
+            }
+            Operation::Connect { from, to } => self.connect(End::parse(from), End::parse(to)),
+            Operation::Disconnect { from, to } => self.disconnect(End::parse(from), End::parse(to)),
+            Operation::RemoveNode { id } => self.remove(id),
+        }
+    }
+
+    fn record(&mut self, change: Change) {
+        self.graph.enact(&change);
+        self.result.changes.push(change);
+    }
+
+    fn existing(&self, id: &str) -> Result<&Node, Obstacle> {
+        let gone = || Obstacle::Overtaken(format!("There is no node \"{}\" any more.", clip(id, MAX_ID_CHARS)));
+        self.graph.find(id).ok_or_else(gone)
+    }
+
+    fn changeable(&self, id: &str) -> Result<&Node, Obstacle> {
+        let node = self.existing(id)?;
+        self.rules.check_changeable(node)?;
+        Ok(node)
+    }
+
+    fn add(
+        &mut self,
+        id: &str,
+        kind: &str,
+        title: Option<&str>,
+        settings: &Settings,
+        position: Option<Point>,
+    ) -> Result<(), Obstacle> {
+        check_id(id)?;
+        if self.graph.find(id).is_some() {
+            let free = self.graph.free_id(id, |_| false);
+            return Err(format!("The id \"{id}\" is in use. Choose another, such as \"{free}\".").into());
+        }
+        if self.graph.len() >= MAX_NODES {
+            return Err(format!("A workflow holds at most {MAX_NODES} nodes.").into());
+        }
+        let spec = Kind::named(kind).ok_or_else(|| {
+            let fix = choices(kind, KINDS.iter().map(|kind| kind.name));
+            format!("There is no node kind \"{}\". {fix}", clip(kind, 64))
+        })?;
+        let checked = checked_settings(spec, settings);
+        let node = Node {
+            key: self.graph.next_key(),
+            id: id.to_owned(),
+            kind: kind.to_owned(),
+            title: checked_title(spec, title.unwrap_or_default())?,
+            position: checked_position(position.unwrap_or_default())?,
+            locked: false,
+            settings: checked.iter().flatten().filter(|(_, value)| !value.is_null()).map(cloned_pair).collect(),
+        };
+        if position.is_none() {
+            self.unplaced.push(node.key);
+        }
+        // Added even with a wrong setting, so that the wires to it are not reported as wrong too.
+        self.record(Change::NodeAdded { node });
+        Ok(checked.map(drop)?)
+    }
+
+    fn update(
+        &mut self,
+        id: &str,
+        title: Option<&str>,
+        settings: &Settings,
+        locked: Option<bool>,
+    ) -> Result<(), Obstacle> {
+        let node = self.changeable(id)?;
+        let settings = checked_settings(node.spec(), settings)?;
+        let mut fields: Vec<_> = settings.into_iter().map(|(name, value)| (Field::Setting(name), value)).collect();
+        if let Some(title) = title {
+            fields.push((Field::Title, json!(checked_title(node.spec(), title)?)));
+        }
+        if let Some(locked) = locked {
+            if self.rules.is_assistant() {
+                return Err("Only the person can lock or unlock a node.".to_owned().into());
+            }
+            fields.push((Field::Locked, json!(locked)));
+        }
+        self.set_fields(node.key, fields)
+    }
+
+    fn set_fields(&mut self, key: Key, fields: Vec<(Field, Value)>) -> Result<(), Obstacle> {
+        let Some(node) = self.graph.node(key) else { return Ok(()) };
+        let mut changes = Vec::new();
+        for (field, after) in fields {
+            let before = field.read(node);
+            if before == after {
+                continue;
+            }
+            if self.rules.field_overtaken(key, &field) {
+                return Err(overtaken(&format!("changed the {} of", field.name()), node));
+            }
+            changes.push(Change::FieldSet { node: key, field, before, after });
+        }
+        changes.into_iter().for_each(|change| self.record(change));
+        Ok(())
+    }
+
+    fn wire_end(&self, end: End) -> Result<&Node, Obstacle> {
+        match self.existing(end.id) {
+            Err(_) if !self.rules.was_removed(end.id) => Err(Obstacle::Wrong(format!(
+                "There is no node \"{}\". Add it first, or use the id of one that exists.",
+                clip(end.id, MAX_ID_CHARS)
+            ))),
+            found => found,
+        }
+    }
+
+    fn connect(&mut self, from: End, to: End) -> Result<(), Obstacle> {
+        let (source, target) = (self.wire_end(from)?, self.wire_end(to)?);
+        let edge = wiring::resolve(source, from, target, to)?;
+        if self.graph.index_of(&edge).is_some() {
+            return Ok(());
+        }
+        self.rules.check_changeable(target)?;
+        let occupant = wiring::check_wire(self.graph, &edge)?.cloned();
+        if self.rules.input_overtaken(edge.to, &edge.input) {
+            return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
+        }
+        if let Some(occupant) = occupant {
+            let (from, to) = self.graph.ends(&occupant);
+            let reason = format!("It replaced the wire from {from} to {to}.");
+            self.result.notes.push(Note { index: self.index, reason });
+            self.cut(occupant);
+        }
+        self.record(Change::EdgeAdded { index: self.graph.incoming(edge.to).len(), edge });
+        Ok(())
+    }
+
+    fn disconnect(&mut self, from: End, to: End) -> Result<(), Obstacle> {
+        let (source, target) = (self.existing(from.id)?, self.changeable(to.id)?);
+        let named = |edge: &&Edge| edge.from == source.key && from.allows(&edge.output) && to.allows(&edge.input);
+        let edges: Vec<Edge> = self.graph.incoming(target.key).iter().filter(named).cloned().collect();
+        if edges.is_empty() {
+            from.candidates(source.outputs(), "output")?;
+            to.candidates(target.inputs(), "input")?;
+            return Err(Obstacle::Overtaken(format!("There is no such wire from \"{}\" to \"{}\".", from.id, to.id)));
+        }
+        if let Some(edge) = edges.iter().find(|edge| self.rules.input_overtaken(edge.to, &edge.input)) {
+            return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
+        }
+        edges.into_iter().for_each(|edge| self.cut(edge));
+        Ok(())
+    }
+
+    fn cut(&mut self, edge: Edge) {
+        if let Some(index) = self.graph.index_of(&edge) {
+            self.record(Change::EdgeRemoved { edge, index });
+        }
+    }
+
+    fn remove(&mut self, id: &str) -> Result<(), Obstacle> {
+        let node = self.changeable(id)?.clone();
+        for target in self.graph.targets(node.key).filter_map(|key| self.graph.node(key)) {
+            self.rules.check_unlocked(target)?;
+        }
+        if self.rules.was_worked_on(node.key) {
+            return Err(overtaken("worked on", &node));
+        }
+        let wires: Vec<Edge> = self.graph.wires(node.key).cloned().collect();
+        wires.into_iter().for_each(|edge| self.cut(edge));
+        self.record(Change::NodeRemoved { node });
+        Ok(())
+    }
+
+    /// Runs last, because a node's place depends on wires that come later in the batch.
+    fn place_new_nodes(&mut self) {
+        self.unplaced.retain(|key| self.graph.node(*key).is_some());
+        if self.unplaced.is_empty() {
+            return;
+        }
+        let places = layout::place(self.graph, &self.unplaced);
+        for change in &mut self.result.changes {
+            if let Change::NodeAdded { node } = change
+                && let Some(position) = places.get(&node.key)
+            {
+                node.position = *position;
+                self.graph.set_position(node.key, *position);
+            }
+        }
+    }
+}
+
+fn cloned_pair((name, value): (&String, &Value)) -> (String, Value) {
+    (name.clone(), value.clone())
+}
+
+fn overtaken(what: &str, node: &Node) -> Obstacle {
+    Obstacle::Overtaken(format!("A person {what} \"{}\" meanwhile, and their change stands.", node.id))
+}
+
+fn check_id(id: &str) -> Result<(), String> {
+    let fitting = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
+    if (1..=MAX_ID_CHARS).contains(&id.chars().count()) && id.chars().all(fitting) {
+        return Ok(());
+    }
+    Err(format!(
+        "\"{}\" cannot be an id. Use 1 to {MAX_ID_CHARS} letters, digits, underscores or hyphens.",
+        clip(id, MAX_ID_CHARS)
+    ))
+}
+
+fn checked_title(kind: &Kind, title: &str) -> Result<String, String> {
+    match title.trim() {
+        "" => Ok(kind.label.to_owned()),
+        title if title.chars().count() <= MAX_TITLE_CHARS => Ok(title.to_owned()),
+        _ => Err(format!("A title has at most {MAX_TITLE_CHARS} characters.")),
+    }
+}
+
+fn checked_position(position: Point) -> Result<Point, String> {
+    if position.x.abs() <= MAX_COORDINATE && position.y.abs() <= MAX_COORDINATE {
+        return Ok(position);
+    }
+    Err(format!("A position lies within {MAX_COORDINATE} of the origin."))
+}
+
+fn checked_settings(kind: &Kind, settings: &Settings) -> Result<Settings, String> {
+    let mut checked = Settings::new();
+    let mut reasons = Vec::new();
+    for (name, value) in settings {
+        let accepted = match kind.setting(name) {
+            Some(setting) => setting.accept(value),
+            None if kind.inputs.iter().any(|port| port.name == name) => {
+                Err(format!("\"{name}\" is an input of {}, not a setting. Connect a node to it.", kind.name))
+            }
+            None => Err(format!(
+                "{} has no setting \"{}\". {}",
+                kind.name,
+                clip(name, 64),
+                choices(name, kind.settings.iter().map(|setting| setting.name))
+            )),
+        };
+        match accepted {
+            Ok(value) => drop(checked.insert(name.clone(), value)),
+            Err(reason) => reasons.push(reason),
+        }
+    }
+    if reasons.is_empty() { Ok(checked) } else { Err(reasons.join(" ")) }
+}

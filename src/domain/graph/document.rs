@@ -1,0 +1,257 @@
+//! Nodes, wires and the indexes over them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Change;
+use crate::domain::catalog::{Kind, Port};
+
+pub type Settings = BTreeMap<String, Value>;
+
+/// A node's identity for its whole life. An id can be used again; a key never is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key(u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    pub key: Key,
+    pub id: String,
+    pub kind: String,
+    pub title: String,
+    pub position: Point,
+    /// The assistant may not change a locked node.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub locked: bool,
+    pub settings: Settings,
+}
+
+impl Node {
+    pub fn spec(&self) -> &'static Kind {
+        Kind::named(&self.kind).unwrap_or(&Kind::BLANK)
+    }
+
+    pub fn inputs(&self) -> &'static [Port] {
+        self.spec().inputs
+    }
+
+    pub fn outputs(&self) -> &'static [Port] {
+        self.spec().outputs
+    }
+
+    pub fn text(&self, setting: &str) -> &str {
+        self.settings.get(setting).and_then(Value::as_str).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Edge {
+    pub from: Key,
+    pub output: String,
+    pub to: Key,
+    pub input: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Entry {
+    node: Node,
+    incoming: Vec<Edge>,
+    /// How many wires lead to each node that this one feeds.
+    feeds: BTreeMap<Key, u32>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
+pub struct Graph {
+    entries: BTreeMap<Key, Entry>,
+    ids: HashMap<String, Key>,
+    next_key: Key,
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+impl Graph {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Oldest first.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.entries.values().map(|entry| &entry.node)
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        self.entries.values().flat_map(|entry| &entry.incoming)
+    }
+
+    pub fn node(&self, key: Key) -> Option<&Node> {
+        self.entries.get(&key).map(|entry| &entry.node)
+    }
+
+    pub fn find(&self, id: &str) -> Option<&Node> {
+        self.node(*self.ids.get(id)?)
+    }
+
+    pub fn incoming(&self, key: Key) -> &[Edge] {
+        self.entries.get(&key).map_or(&[], |entry| &entry.incoming)
+    }
+
+    pub fn sources(&self, key: Key) -> impl Iterator<Item = Key> {
+        self.incoming(key).iter().map(|edge| edge.from)
+    }
+
+    pub fn targets(&self, key: Key) -> impl Iterator<Item = Key> {
+        self.entries.get(&key).into_iter().flat_map(|entry| entry.feeds.keys().copied())
+    }
+
+    pub fn neighbours(&self, key: Key) -> impl Iterator<Item = Key> {
+        self.sources(key).chain(self.targets(key))
+    }
+
+    /// Every wire into or out of a node.
+    pub fn wires(&self, key: Key) -> impl Iterator<Item = &Edge> {
+        let outgoing = self.targets(key).flat_map(|target| self.incoming(target));
+        self.incoming(key).iter().chain(outgoing.filter(move |edge| edge.from == key))
+    }
+
+    /// A wire's place among those into the same node.
+    pub fn index_of(&self, edge: &Edge) -> Option<usize> {
+        self.incoming(edge.to).iter().position(|other| other == edge)
+    }
+
+    /// A wire's ends, as `node.port`.
+    pub fn ends(&self, edge: &Edge) -> (String, String) {
+        let end = |key, port| format!("{}.{port}", self.node(key).map_or("", |node| &node.id));
+        (end(edge.from, &edge.output), end(edge.to, &edge.input))
+    }
+
+    /// Whether wires lead from `start` to `goal`. Searches from both ends, so that growing a long
+    /// chain is cheap in either direction.
+    pub fn reaches(&self, start: Key, goal: Key) -> bool {
+        let (mut down, mut up) = (vec![start], vec![goal]);
+        let (mut below, mut above) = (HashSet::from([start]), HashSet::from([goal]));
+        while let (Some(lower), Some(upper)) = (down.pop(), up.pop()) {
+            if above.contains(&lower) || below.contains(&upper) {
+                return true;
+            }
+            down.extend(self.targets(lower).filter(|key| below.insert(*key)));
+            up.extend(self.sources(upper).filter(|key| above.insert(*key)));
+        }
+        false
+    }
+
+    /// `wanted`, or the first of `wanted_2`, `wanted_3`… that neither the graph nor `taken` uses.
+    pub fn free_id(&self, wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+        let stem: String = wanted.chars().take(56).collect();
+        std::iter::once(wanted.to_owned())
+            .chain((2..).map(|number: u32| format!("{stem}_{number}")))
+            .find(|id| !self.ids.contains_key(id) && !taken(id))
+            .unwrap_or(stem)
+    }
+
+    pub fn next_key(&self) -> Key {
+        self.next_key
+    }
+
+    /// Carries out a change that was already checked against this very graph.
+    pub fn enact(&mut self, change: &Change) {
+        match change {
+            Change::NodeAdded { node } => self.insert(node.clone()),
+            Change::NodeRemoved { node } => {
+                self.entries.remove(&node.key);
+                self.ids.remove(&node.id);
+            }
+            Change::FieldSet { node, field, after, .. } => {
+                if let Some(entry) = self.entries.get_mut(node) {
+                    field.write(&mut entry.node, after);
+                }
+            }
+            Change::EdgeAdded { edge, index } => self.attach(edge.clone(), *index),
+            Change::EdgeRemoved { edge, .. } => self.detach(edge),
+        }
+    }
+
+    pub fn replay(&mut self, changes: &[Change]) {
+        changes.iter().for_each(|change| self.enact(change));
+    }
+
+    /// Takes back the most recent changes exactly.
+    pub fn roll_back(&mut self, changes: &[Change]) {
+        changes.iter().rev().for_each(|change| self.enact(&change.inverse()));
+    }
+
+    pub(super) fn set_position(&mut self, key: Key, position: Point) {
+        if let Some(entry) = self.entries.get_mut(&key) {
+            entry.node.position = position;
+        }
+    }
+
+    fn insert(&mut self, node: Node) {
+        self.next_key = self.next_key.max(Key(node.key.0 + 1));
+        self.ids.insert(node.id.clone(), node.key);
+        self.entries.insert(node.key, Entry { node, incoming: Vec::new(), feeds: BTreeMap::new() });
+    }
+
+    fn attach(&mut self, edge: Edge, index: usize) {
+        if let Some(source) = self.entries.get_mut(&edge.from) {
+            *source.feeds.entry(edge.to).or_default() += 1;
+        }
+        if let Some(target) = self.entries.get_mut(&edge.to) {
+            target.incoming.insert(index.min(target.incoming.len()), edge);
+        }
+    }
+
+    fn detach(&mut self, edge: &Edge) {
+        if let Some(source) = self.entries.get_mut(&edge.from)
+            && let Some(wires) = source.feeds.remove(&edge.to)
+            && wires > 1
+        {
+            source.feeds.insert(edge.to, wires - 1);
+        }
+        if let Some(target) = self.entries.get_mut(&edge.to) {
+            target.incoming.retain(|other| other != edge);
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    nodes: Vec<Node>,
+    edges: Vec<Edge>,
+    next_key: Key,
+}
+
+impl From<Graph> for Stored {
+    fn from(graph: Graph) -> Self {
+        let mut stored = Self { nodes: Vec::new(), edges: Vec::new(), next_key: graph.next_key };
+        for entry in graph.entries.into_values() {
+            stored.nodes.push(entry.node);
+            stored.edges.extend(entry.incoming);
+        }
+        stored
+    }
+}
+
+impl From<Stored> for Graph {
+    fn from(stored: Stored) -> Self {
+        let mut graph = Self { next_key: stored.next_key, ..Self::default() };
+        stored.nodes.into_iter().for_each(|node| graph.insert(node));
+        stored.edges.into_iter().for_each(|edge| graph.attach(edge, usize::MAX));
+        graph
+    }
+}

@@ -1,0 +1,20 @@
+//! The workflow document and the one way to change it. Knows nothing of turns or storage.
+
+mod apply;
+mod change;
+mod document;
+mod operation;
+mod problems;
+mod rules;
+#[cfg(test)]
+mod tests;
+pub mod text;
+mod wiring;
+
+pub use apply::{Applied, Note, Refusal, apply};
+pub use change::{Change, Field};
+pub use document::{Edge, Graph, Key, Node, Point, Settings};
+pub use operation::Operation;
+pub use problems::problems;
+pub use rules::Rules;
+pub use wiring::{End, check_wire};

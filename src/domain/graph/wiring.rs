@@ -1,0 +1,96 @@
+//! Which wires are possible, and which one a request with left-out ports means.
+
+use super::{Edge, Graph, Node};
+use crate::domain::catalog::Port;
+use crate::domain::words::{choices, clip, listing};
+
+const MAX_WIRES_INTO_A_NODE: usize = 5_000;
+
+/// `node` or `node.port`.
+#[derive(Clone, Copy, Debug)]
+pub struct End<'a> {
+    pub id: &'a str,
+    pub port: Option<&'a str>,
+}
+
+impl<'a> End<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        match text.split_once('.') {
+            Some((id, port)) => Self { id, port: Some(port) },
+            None => Self { id: text, port: None },
+        }
+    }
+
+    pub(super) fn allows(&self, port: &str) -> bool {
+        self.port.is_none_or(|named| named == port)
+    }
+
+    pub(super) fn candidates<'p>(&self, ports: &'p [Port], side: &str) -> Result<Vec<&'p Port>, String> {
+        let found: Vec<&Port> = ports.iter().filter(|port| self.allows(port.name)).collect();
+        match self.port {
+            _ if !found.is_empty() => Ok(found),
+            None => Err(format!("\"{}\" has no {side}s.", self.id)),
+            Some(port) => Err(format!(
+                "\"{}\" has no {side} \"{}\". {}",
+                self.id,
+                clip(port, 64),
+                choices(port, ports.iter().map(|port| port.name))
+            )),
+        }
+    }
+}
+
+/// The one wire that fits between two ends.
+pub(super) fn resolve(source: &Node, from: End, target: &Node, to: End) -> Result<Edge, String> {
+    let outputs = from.candidates(source.outputs(), "output")?;
+    let inputs = to.candidates(target.inputs(), "input")?;
+    let fitting: Vec<(&Port, &Port)> = outputs
+        .iter()
+        .flat_map(|output| inputs.iter().map(move |input| (*output, *input)))
+        .filter(|(output, input)| output.medium.fits(input.medium))
+        .collect();
+    let typed = |id: &str, ports: &[&Port]| {
+        listing(ports.iter().map(|port| format!("{id}.{} ({})", port.name, port.medium.name())))
+    };
+    match fitting[..] {
+        [(output, input)] => {
+            Ok(Edge { from: source.key, output: output.name.into(), to: target.key, input: input.name.into() })
+        }
+        [] => Err(format!(
+            "{} does not fit {}. Connect ports of the same type.",
+            typed(from.id, &outputs),
+            typed(to.id, &inputs)
+        )),
+        _ => Err(format!(
+            "Several ports fit. Name one pair: {}.",
+            listing(
+                fitting
+                    .iter()
+                    .map(|(output, input)| { format!("{}.{} to {}.{}", from.id, output.name, to.id, input.name) })
+            )
+        )),
+    }
+}
+
+/// Checks that a new wire may exist, and returns the wire that occupies its input, if any.
+pub fn check_wire<'g>(graph: &'g Graph, edge: &Edge) -> Result<Option<&'g Edge>, String> {
+    let (Some(source), Some(target)) = (graph.node(edge.from), graph.node(edge.to)) else {
+        return Err("One of its nodes is gone.".to_owned());
+    };
+    let output = source.outputs().iter().find(|port| port.name == edge.output);
+    let input = target.inputs().iter().find(|port| port.name == edge.input);
+    let Some((_, input)) = output.zip(input).filter(|(output, input)| output.medium.fits(input.medium)) else {
+        return Err("Its ports do not fit.".to_owned());
+    };
+    if graph.reaches(edge.to, edge.from) {
+        return Err(format!(
+            "It would make a cycle, as \"{}\" already depends on \"{}\". Remove a wire between them first.",
+            source.id, target.id
+        ));
+    }
+    let incoming = graph.incoming(edge.to);
+    if incoming.len() >= MAX_WIRES_INTO_A_NODE {
+        return Err(format!("A node takes at most {MAX_WIRES_INTO_A_NODE} wires."));
+    }
+    Ok(if input.many { None } else { incoming.iter().find(|other| other.input == edge.input) })
+}

@@ -1,0 +1,14 @@
+//! Pure Rust shared by the browser and the server. No I/O, clock, DOM or framework.
+
+pub mod assistant;
+pub mod canvas;
+pub mod catalog;
+pub mod graph;
+pub mod history;
+pub mod protocol;
+pub mod providers;
+pub mod replica;
+pub mod templates;
+#[cfg(test)]
+mod testing;
+pub mod words;

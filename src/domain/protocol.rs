@@ -1,0 +1,225 @@
+//! What the browser and the server say to each other.
+
+use serde::{Deserialize, Serialize};
+
+use super::assistant::{Roster, Turn};
+use super::graph::{Graph, Note, Point, Settings};
+use super::history::Batch;
+
+pub const MAX_UPLOAD_BYTES: usize = 100 << 20;
+pub const MAX_ATTACHMENTS: usize = 8;
+
+/// An error that a person can act on, with its HTTP status. Status 0 means no answer came.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub code: u16,
+    pub message: String,
+}
+
+impl Failure {
+    /// The workflow is in the trash, from where it may return.
+    pub const DELETED: u16 = 410;
+
+    pub fn new(code: u16, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub fn unreachable() -> Self {
+        Self::new(0, "Hopwire's server cannot be reached. Check that it is running, then try again.")
+    }
+
+    /// Sending the same request again cannot help.
+    pub fn is_final(&self) -> bool {
+        (400..500).contains(&self.code) && self.code != Self::DELETED
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Done {}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Created {
+    pub id: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Quickstarted {
+    pub id: String,
+    pub message: String,
+    pub status: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkflowSummary {
+    pub id: String,
+    pub name: String,
+    pub nodes: u32,
+    pub age_seconds: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WorkflowList {
+    pub workflows: Vec<WorkflowSummary>,
+    pub has_more: bool,
+}
+
+/// A workflow as scripts see it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Workflow {
+    pub id: String,
+    pub name: String,
+    pub revision: u64,
+    pub nodes: Vec<WorkflowNode>,
+    pub edges: Vec<WorkflowEdge>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkflowNode {
+    pub id: String,
+    pub kind: String,
+    pub title: String,
+    pub position: Point,
+    pub settings: Settings,
+    pub locked: bool,
+    pub problems: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkflowEdge {
+    pub from: String,
+    pub to: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EditReply {
+    pub revision: u64,
+    pub applied: u32,
+    /// The overtaken operations; or, when the batch was refused, the wrong ones.
+    pub skipped: Vec<Note>,
+    pub refused: bool,
+    pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RevertReply {
+    pub revision: u64,
+    /// How many changes the revert made.
+    pub reverted: u32,
+    pub kept: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    pub messages: Vec<HistoryMessage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HistoryMessage {
+    pub role: String,
+    pub text: String,
+    pub request_id: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stopped: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct TurnView {
+    pub turn: Turn,
+    /// Each step's text, rendered and sanitised.
+    pub html: Vec<String>,
+    /// What the revert kept, once the turn is reverted.
+    pub reverted: Option<Vec<String>>,
+    pub in_flight: bool,
+    /// Left parked for so long that it should not go on unasked.
+    pub abandoned: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Thread {
+    /// The newest turns, oldest first.
+    pub turns: Vec<TurnView>,
+    pub has_earlier: bool,
+}
+
+/// The reply that a hop is streaming.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Streaming {
+    pub turn: String,
+    pub hop: u32,
+    pub html: String,
+    /// The tools whose calls have begun to arrive.
+    pub tools: Vec<String>,
+    /// Why the model call is being tried again.
+    pub waiting: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub roster: Roster,
+    /// `None` means offline commands.
+    pub model: Option<String>,
+}
+
+/// Sent down a tab's WebSocket.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Batch(Batch),
+    Thread(Thread),
+    Turn(Box<TurnView>),
+    Streaming(Streaming),
+    Setup(Setup),
+    Named(String),
+    Deleted(bool),
+    /// The tab is ahead of the server, as after a restore from backup.
+    Reload,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Editor {
+    pub id: String,
+    pub name: String,
+    pub deleted: bool,
+    pub revision: u64,
+    pub graph: Graph,
+    pub thread: Thread,
+    pub setup: Setup,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SettingsView {
+    pub setup: Setup,
+    /// `HOPWIRE_MODEL` is set, and decides the model.
+    pub model_is_fixed: bool,
+    pub providers: Vec<ProviderView>,
+}
+
+/// Never holds the key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProviderView {
+    pub id: String,
+    pub address: String,
+    pub has_key: bool,
+    pub source: Option<Source>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Environment,
+    Saved,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Models {
+    pub models: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Uploaded {
+    pub asset: String,
+    pub width: u32,
+    pub height: u32,
+}

@@ -1,0 +1,86 @@
+//! Small helpers for the sentences that people and models read.
+
+use std::collections::BTreeSet;
+
+/// The first `limit` characters, with an ellipsis if there were more.
+pub fn clip(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
+/// "1 node", "3 nodes".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn listing<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let items: Vec<T> = items.into_iter().collect();
+    if items.is_empty() {
+        return "none".to_owned();
+    }
+    items.iter().map(T::as_ref).collect::<Vec<_>>().join(", ")
+}
+
+/// The fix for a wrong name: the likely typo, and what there is to choose from.
+pub fn choices<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let wrong = clip(wrong, 64).to_lowercase();
+    let nearest = known
+        .iter()
+        .map(|name| (strsim::damerau_levenshtein(&wrong, name), name))
+        .filter(|(distance, _)| *distance <= 2)
+        .min();
+    match nearest {
+        _ if known.is_empty() => "It has none.".to_owned(),
+        Some((_, name)) => format!("Did you mean \"{name}\"?"),
+        None => format!("Use one of: {}.", listing(known)),
+    }
+}
+
+const FILLER: &[&str] = &[
+    "a", "an", "and", "are", "can", "do", "does", "for", "from", "how", "i", "in", "is", "it", "me", "my", "of", "on",
+    "or", "that", "the", "this", "to", "what", "with", "work", "works", "you",
+];
+
+/// The words of a text that carry meaning, lower-cased and without a plural ending.
+pub fn keywords(text: &str) -> BTreeSet<String> {
+    text.to_lowercase()
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty() && !FILLER.contains(word))
+        .map(|word| word.strip_suffix('s').unwrap_or(word).to_owned())
+        .collect()
+}
+
+/// Something that can be looked up by its words. Heading words count triple.
+pub struct Indexed<T> {
+    pub item: T,
+    heading: BTreeSet<String>,
+    body: BTreeSet<String>,
+}
+
+impl<T> Indexed<T> {
+    pub fn new(item: T, heading: &str, body: &str) -> Self {
+        Self { item, heading: keywords(heading), body: keywords(body) }
+    }
+
+    fn score(&self, query: &BTreeSet<String>) -> usize {
+        3 * self.heading.intersection(query).count() + self.body.intersection(query).count()
+    }
+}
+
+/// The entries that share words with `query`, best first.
+pub fn rank<'a, T>(entries: &'a [Indexed<T>], query: &str) -> impl Iterator<Item = &'a T> + use<'a, T> {
+    let query = keywords(query);
+    let mut scored: Vec<_> = entries.iter().map(|entry| (entry.score(&query), &entry.item)).collect();
+    scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
+    scored.into_iter().filter(|(score, _)| *score > 0).map(|(_, item)| item)
+}
+
+/// A workflow's name, from the start of its description.
+pub fn name_for(description: &str) -> String {
+    let words: Vec<&str> = description.split_whitespace().take(8).collect();
+    let name = clip(words.join(" ").trim_end_matches(['.', ',', ':']), 60);
+    name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
+}

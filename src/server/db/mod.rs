@@ -1,0 +1,116 @@
+//! One SQL text for SQLite and PostgreSQL. Reads use a pool; writes go through one writer.
+
+mod writer;
+
+use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{AnyPool, Arguments, ConnectOptions, Executor, FromRow};
+
+use super::Config;
+
+/// Every commit reaches the disk before it is acknowledged.
+const SQLITE_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 30000;";
+
+/// A statement and its arguments, as data that the writer can run, and run again.
+pub struct Statement {
+    pub sql: &'static str,
+    pub arguments: Vec<Argument>,
+}
+
+macro_rules! sql {
+    ($sql:expr $(, $argument:expr)* $(,)?) => {
+        $crate::server::db::Statement { sql: $sql, arguments: vec![$($crate::server::db::Argument::from($argument)),*] }
+    };
+}
+pub(super) use sql;
+
+pub enum Argument {
+    Text(Option<String>),
+    Integer(i64),
+}
+
+macro_rules! arguments {
+    ($($type:ty => |$value:ident| $argument:expr),* $(,)?) => {$(
+        impl From<$type> for Argument {
+            fn from($value: $type) -> Self {
+                $argument
+            }
+        }
+    )*};
+}
+
+arguments![
+    Option<String> => |text| Self::Text(text),
+    String => |text| Self::Text(Some(text)),
+    &String => |text| Self::Text(Some(text.clone())),
+    &str => |text| Self::Text(Some(text.to_owned())),
+    i64 => |number| Self::Integer(number),
+    u32 => |number| Self::Integer(number.into()),
+    u64 => |number| Self::Integer(number.try_into().unwrap_or(i64::MAX)),
+    usize => |number| Self::Integer(number.try_into().unwrap_or(i64::MAX)),
+    bool => |flag| Self::Integer(flag.into()),
+];
+
+impl Statement {
+    fn bound(&self) -> sqlx::Result<AnyArguments> {
+        let mut bound = AnyArguments::default();
+        for argument in &self.arguments {
+            match argument {
+                Argument::Text(text) => bound.add(text.as_deref()),
+                Argument::Integer(number) => bound.add(number),
+            }
+            .map_err(sqlx::Error::Encode)?;
+        }
+        Ok(bound)
+    }
+}
+
+#[derive(Clone)]
+pub struct Db {
+    pool: AnyPool,
+    writer: writer::Writer,
+}
+
+pub trait Row: for<'r> FromRow<'r, AnyRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin> Row for T {}
+
+impl Db {
+    pub async fn open(config: &Config) -> anyhow::Result<Self> {
+        sqlx::any::install_default_drivers();
+        let options = |connections| AnyPoolOptions::new().max_connections(connections);
+        let (pool, writing) = match config.variable("HOPWIRE_DATABASE_URL") {
+            Some(url) => (options(8).connect(url).await?, options(1).connect(url).await?),
+            None => {
+                let file =
+                    SqliteConnectOptions::new().filename(std::path::absolute(config.data_dir.join("hopwire.db"))?);
+                let url = file.create_if_missing(true).to_url_lossy();
+                let sqlite = |connections| {
+                    options(connections).test_before_acquire(false).after_connect(|connection, _| {
+                        Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) })
+                    })
+                };
+                let writing = sqlite(1).connect(url.as_str()).await?;
+                (sqlite(4).connect_lazy(url.as_str())?, writing)
+            }
+        };
+        sqlx::migrate!().run(&writing).await?;
+        Ok(Self { pool, writer: writer::Writer::start(writing) })
+    }
+
+    pub async fn rows<T: Row>(&self, statement: Statement) -> sqlx::Result<Vec<T>> {
+        sqlx::query_as_with(statement.sql, statement.bound()?).fetch_all(&self.pool).await
+    }
+
+    pub async fn row<T: Row>(&self, statement: Statement) -> sqlx::Result<Option<T>> {
+        Ok(self.rows(statement).await?.pop())
+    }
+
+    /// Commits all of the statements or none.
+    pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> sqlx::Result<()> {
+        self.writer.write(statements.into()).await
+    }
+}
+
+pub fn is_duplicate(error: &sqlx::Error) -> bool {
+    error.as_database_error().is_some_and(|error| error.is_unique_violation())
+}

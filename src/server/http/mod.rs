@@ -1,0 +1,41 @@
+//! The routes that are not server functions, and the rules that every request passes.
+
+mod assets;
+mod guard;
+mod live;
+mod media;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::DefaultBodyLimit;
+use axum::middleware::from_fn;
+use axum::routing::{get, post};
+use tower_http::limit::RequestBodyLimitLayer;
+
+pub use guard::page_policy;
+
+use super::App;
+use crate::domain::protocol::MAX_UPLOAD_BYTES;
+
+const MAX_BODY_BYTES: usize = 16 << 20;
+
+/// Adds the server's own routes to the pages and server functions, and guards them all.
+pub fn router(app: Arc<App>, pages_and_api: Router<Arc<App>>, site_root: &str) -> Router {
+    let limited = |routes: Router<Arc<App>>, bytes: usize| {
+        routes
+            .layer(RequestBodyLimitLayer::new(bytes))
+            .layer(from_fn(move |request, next| guard::size(bytes, request, next)))
+    };
+    let usual = pages_and_api
+        .route("/healthz", get("ok"))
+        .route("/live/{workflow}", get(live::connect))
+        .route("/media/{hash}", get(media::original))
+        .route("/media/{hash}/thumbnail", get(media::thumbnail))
+        .merge(assets::routes(site_root));
+    let uploads = Router::new().route("/api/media/upload", post(media::upload)).layer(DefaultBodyLimit::disable());
+    limited(usual, MAX_BODY_BYTES)
+        .merge(limited(uploads, MAX_UPLOAD_BYTES))
+        .layer(from_fn(guard::origin))
+        .with_state(app)
+}

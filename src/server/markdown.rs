@@ -1,0 +1,29 @@
+//! Model text as HTML that can run nothing and load nothing.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
+    let mut builder = ammonia::Builder::default();
+    builder.rm_tags(["img"]).url_schemes(HashSet::from(["http", "https", "mailto"]));
+    builder.set_tag_attribute_value("a", "target", "_blank");
+    builder
+});
+
+pub fn render(markdown: &str) -> String {
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).map(|event| match event {
+            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+            // Loading an image would send its address, and whatever a model put in it, to a stranger.
+            Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
+                Event::Start(Tag::Link { link_type, dest_url, title, id })
+            }
+            Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
+            other => other,
+        });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    SANITISER.clean(&html).to_string()
+}

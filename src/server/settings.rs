@@ -1,0 +1,204 @@
+//! The agents on offer, the model, and how to reach each provider. The environment wins over
+//! what is saved.
+
+use std::collections::BTreeMap;
+
+use secrecy::ExposeSecret;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{Mutex, watch};
+
+use super::db::{Db, sql};
+use super::models::Connection;
+use super::secrets::Vault;
+use super::{App, Config, Result};
+use crate::domain::assistant::{Roster, offline};
+use crate::domain::protocol::{Failure, ProviderView, SettingsView, Setup, Source};
+use crate::domain::providers::{PROVIDERS, Provider};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Saved {
+    roster: Option<Roster>,
+    model: Option<String>,
+    providers: BTreeMap<String, SavedProvider>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct SavedProvider {
+    address: String,
+    /// Sealed to the address, so that it can be sent nowhere else.
+    key: Option<String>,
+}
+
+pub struct Settings {
+    db: Db,
+    vault: Vault,
+    fixed_model: Option<String>,
+    from_environment: Vec<Connection>,
+    saved: watch::Sender<Saved>,
+    saving: Mutex<()>,
+}
+
+/// Resolves whenever the settings change.
+pub struct Changes(watch::Receiver<Saved>);
+
+impl Changes {
+    pub async fn next(&mut self) -> Option<()> {
+        self.0.changed().await.ok()
+    }
+}
+
+impl Settings {
+    pub(super) async fn load(db: Db, config: &Config) -> anyhow::Result<Self> {
+        let row: Option<(String,)> = db.row(sql!("SELECT value FROM settings WHERE name = 'app'")).await?;
+        let saved = row.map(|(value,)| serde_json::from_str(&value)).transpose()?.unwrap_or_default();
+        Ok(Self {
+            db,
+            vault: Vault::open(&config.data_dir.join("secret.key"))?,
+            fixed_model: config.variable("HOPWIRE_MODEL").map(str::to_owned),
+            from_environment: Connection::all_from(config).map_err(anyhow::Error::msg)?,
+            saved: watch::Sender::new(saved),
+            saving: Mutex::new(()),
+        })
+    }
+
+    pub(super) fn changes(&self) -> Changes {
+        Changes(self.saved.subscribe())
+    }
+
+    pub(super) fn setup(&self) -> Setup {
+        let Saved { roster, model, providers } = &*self.saved.borrow();
+        let is_set_up =
+            |provider: &Provider| providers.contains_key(provider.id) || self.environment(provider).is_some();
+        let usable = |model: &String| {
+            model == offline::MODEL || Provider::of_model(model).is_ok_and(|(provider, _)| is_set_up(provider))
+        };
+        let first = || {
+            PROVIDERS
+                .iter()
+                .find(|provider| is_set_up(provider))
+                .map(|provider| format!("{}/{}", provider.id, provider.default_model))
+        };
+        let model = self.fixed_model.clone().or_else(|| model.clone().filter(usable)).or_else(first);
+        Setup { roster: roster.clone().unwrap_or_default(), model: model.filter(|model| model != offline::MODEL) }
+    }
+
+    fn environment(&self, provider: &Provider) -> Option<&Connection> {
+        self.from_environment.iter().find(|connection| connection.provider == provider)
+    }
+
+    pub(super) fn connection(&self, provider: &'static Provider) -> Result<Connection, String> {
+        if let Some(connection) = self.environment(provider) {
+            return Ok(connection.clone());
+        }
+        let saved = self.saved.borrow().providers.get(provider.id).cloned();
+        let saved = saved.ok_or_else(|| {
+            format!("{} is not set up. Connect it in Settings, or set {}.", provider.name, provider.variable)
+        })?;
+        let unreadable = || format!("The saved key for {} cannot be read. Enter it again in Settings.", provider.name);
+        let key = saved.key.map(|key| self.vault.unseal(&key, &saved.address).ok_or_else(unreadable)).transpose()?;
+        Connection::new(provider, &saved.address, key.as_ref().map(ExposeSecret::expose_secret))
+    }
+
+    fn view(&self) -> SettingsView {
+        let provider = |provider: &'static Provider| {
+            let source = match self.environment(provider) {
+                Some(_) => Some(Source::Environment),
+                None => self.saved.borrow().providers.contains_key(provider.id).then_some(Source::Saved),
+            };
+            let connection = self.connection(provider).ok();
+            ProviderView {
+                id: provider.id.to_owned(),
+                address: connection
+                    .as_ref()
+                    .map_or(provider.address, |connection| connection.address.as_str())
+                    .to_owned(),
+                has_key: connection.is_some_and(|connection| connection.key.is_some()),
+                source,
+            }
+        };
+        SettingsView {
+            setup: self.setup(),
+            model_is_fixed: self.fixed_model.is_some(),
+            providers: PROVIDERS.iter().map(provider).collect(),
+        }
+    }
+
+    async fn change(&self, change: impl FnOnce(&mut Saved)) -> Result<SettingsView> {
+        let _one_at_a_time = self.saving.lock().await;
+        let mut saved = self.saved.borrow().clone();
+        change(&mut saved);
+        let upsert =
+            "INSERT INTO settings (name, value) VALUES ('app', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
+        self.db.write([sql!(upsert, serde_json::to_string(&saved)?)]).await?;
+        self.saved.send_replace(saved);
+        Ok(self.view())
+    }
+
+    /// A connection from a form, where a blank key means the saved one.
+    pub(super) fn proposed(&self, provider: &str, address: &str, key: &str) -> Result<Connection> {
+        let provider = Provider::named(provider).ok_or_else(|| Failure::not_found("provider"))?;
+        if let Some(connection) = self.environment(provider) {
+            return Ok(connection.clone());
+        }
+        let mut proposed = Connection::new(provider, address, Some(key)).map_err(Failure::bad_request)?;
+        if let Ok(saved) = self.connection(provider)
+            && proposed.key.is_none()
+            && (address.trim().is_empty() || saved.address == proposed.address)
+        {
+            proposed = saved;
+        }
+        if provider.needs_key && proposed.key.is_none() {
+            return Err(Failure::bad_request(format!(
+                "Enter the API key for {}. A saved key is never sent to a new address.",
+                provider.name
+            )));
+        }
+        Ok(proposed)
+    }
+}
+
+pub fn view(app: &App) -> SettingsView {
+    app.settings.view()
+}
+
+pub fn setup(app: &App) -> Setup {
+    app.settings.setup()
+}
+
+pub async fn save_roster(app: &App, roster: Roster) -> Result<SettingsView> {
+    roster.check().map_err(Failure::bad_request)?;
+    app.settings.change(|saved| saved.roster = Some(roster)).await
+}
+
+pub async fn save_model(app: &App, model: &str) -> Result<SettingsView> {
+    let model = model.trim();
+    if app.settings.fixed_model.is_some() {
+        return Err(Failure::conflict("HOPWIRE_MODEL decides the model. Unset it to choose one here."));
+    }
+    if model != offline::MODEL {
+        Provider::of_model(model)
+            .and_then(|(provider, _)| app.settings.connection(provider))
+            .map_err(Failure::bad_request)?;
+    }
+    app.settings.change(|saved| saved.model = Some(model.to_owned())).await
+}
+
+pub async fn save_provider(app: &App, provider: &str, address: &str, key: &str) -> Result<SettingsView> {
+    let Connection { provider, address, key } = app.settings.proposed(provider, address, key)?;
+    if app.settings.environment(provider).is_some() {
+        return Err(Failure::conflict(format!("{} is set up by the environment. Change it there.", provider.name)));
+    }
+    let seal = |key: secrecy::SecretString| {
+        app.settings
+            .vault
+            .seal(key.expose_secret(), address.as_str())
+            .ok_or_else(|| Failure::internal("A key could not be sealed"))
+    };
+    let entry = SavedProvider { key: key.map(seal).transpose()?, address: address.into() };
+    app.settings.change(|saved| drop(saved.providers.insert(provider.id.to_owned(), entry))).await
+}
+
+pub async fn remove_provider(app: &App, provider: &str) -> Result<SettingsView> {
+    app.settings.change(|saved| drop(saved.providers.remove(provider))).await
+}

@@ -1,0 +1,220 @@
+//! One hop: restore the agent, make one model call, carry out its tool calls, then park or finish.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::flight::Flight;
+use super::store::{self, Stored};
+use super::{end, end_parked, thread};
+use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Reply, Request, TOOL_CHANGED, Turn, offline};
+use crate::domain::graph::Change;
+use crate::domain::history::{Origin, turn_step};
+use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
+use crate::server::db::is_duplicate;
+use crate::server::models::{self, Prompt};
+use crate::server::rooms::{Draft, Room, State};
+use crate::server::{App, Caller, Result};
+
+const MAX_MESSAGE_CHARS: usize = 100_000;
+const MAX_MINUTES: u64 = 15;
+/// More than the context has room for.
+const EARLIER_TURNS: usize = 40;
+
+pub struct Hop {
+    pub workflow_id: String,
+    pub request_id: String,
+    /// Counts from 1.
+    pub number: u32,
+    /// After hop 1 only its Tool is read, to check that the agent is the same.
+    pub request: Request,
+}
+
+pub async fn hop(app: &App, caller: &Caller, hop: &Hop) -> Result<HopReply> {
+    if hop.number == 0 {
+        return Err(Failure::bad_request("hop counts from 1."));
+    }
+    let room = app.rooms.open(caller, &hop.workflow_id).await?;
+    let mut state = room.lock().await?;
+    let known = store::find(app, caller, &hop.request_id).await?;
+    let resolved = app.settings.setup().roster.resolve(hop.request.tool.as_deref());
+    let (agent, mut stored) = match (known, resolved) {
+        (None, Err(refusal)) => return Ok(HopReply::failure(refusal)),
+        (None, Ok(agent)) => (agent, begin(app, caller, &room, &state, agent, hop).await?),
+        (Some(Stored { workflow_id: None, .. }), _) => return Ok(HopReply::failure("The turn was stopped.")),
+        (Some(stored), _) if stored.workflow_id.as_ref() != Some(&room.id) => {
+            return Err(Failure::conflict(
+                "This request_id belongs to a turn in another workflow. Use a new one for each turn.",
+            ));
+        }
+        (Some(stored), Ok(agent)) if agent.id == stored.turn.agent => (agent, stored),
+        (Some(_), other) => {
+            let refusal = other.err().unwrap_or(TOOL_CHANGED);
+            drop(state);
+            end(app, &room, &hop.request_id, Ending::Failed(refusal.to_owned())).await?;
+            return Ok(HopReply::failure(refusal));
+        }
+    };
+    if let Some(reply) = stored.turn.reply(hop.number) {
+        return Ok(reply);
+    }
+    if hop.number != stored.turn.next_hop() {
+        return Err(Failure::conflict(format!(
+            "This turn's next hop is {}, not {}.",
+            stored.turn.next_hop(),
+            hop.number
+        )));
+    }
+    if let Some(twin) = state.flight().cloned() {
+        drop(state);
+        return twin.outcome().await;
+    }
+
+    let parked = restore(app, &room, &state, agent, &mut stored).await?;
+    let (flight, landing) = Flight::new(&hop.request_id, hop.number);
+    let flight = Arc::new(flight);
+    state.set_flight(Some(flight.clone()));
+    thread::announce(&room, &state, &stored);
+    drop(state);
+    let outcome = fly(app, &room, &flight, agent, stored, parked).await;
+    landing.send_replace(Some(outcome.clone()));
+    outcome
+}
+
+pub(super) async fn check(app: &App, request: &Request) -> Result<()> {
+    if request.text.trim().is_empty() && request.images.is_empty() {
+        return Err(Failure::bad_request("The message is empty. Say what you want."));
+    }
+    if request.text.chars().count() > MAX_MESSAGE_CHARS {
+        return Err(Failure::bad_request(format!("A message has at most {MAX_MESSAGE_CHARS} characters.")));
+    }
+    if request.images.len() > MAX_ATTACHMENTS {
+        return Err(Failure::bad_request(format!("A message has at most {MAX_ATTACHMENTS} images.")));
+    }
+    for hash in &request.images {
+        app.media.describe(hash).await?;
+    }
+    Ok(())
+}
+
+/// Fixes the turn's agent, model and selection, and stores the message before any model sees it.
+async fn begin(app: &App, caller: &Caller, room: &Room, state: &State, agent: &Agent, hop: &Hop) -> Result<Stored> {
+    if hop.number != 1 {
+        return Err(Failure::new(404, "There is no turn with this request_id. A turn begins with hop 1."));
+    }
+    check(app, &hop.request).await?;
+    if state.flight().is_some() {
+        return Err(Failure::conflict("The assistant is still answering. Wait for it, or stop it."));
+    }
+    let mut earlier = store::newest(app, room, state, EARLIER_TURNS, 0).await?;
+    if let Some(last) = earlier.last_mut() {
+        end_parked(app, room, state, last, Ending::Stopped).await?;
+    }
+
+    let mut request = hop.request.clone();
+    request.selection.retain(|id| state.graph.find(id).is_some());
+    let selected = request.selection.iter().filter_map(|id| state.graph.find(id)).map(|node| node.key);
+    let turn = Turn {
+        id: hop.request_id.clone(),
+        agent: agent.id.to_owned(),
+        model: app.settings.setup().model.unwrap_or_else(|| offline::MODEL.to_owned()),
+        scope: request.only_selection.then(|| selected.collect()),
+        request,
+        ..Turn::default()
+    };
+    let position = earlier.last().map_or(0, |last| last.position + 1);
+    let stored = Stored {
+        workflow_id: Some(room.id.clone()),
+        thread_id: Some(state.thread_id.clone()),
+        position,
+        parked: Some(seed(agent, earlier, &turn, state)),
+        ..Stored::new(caller, turn)
+    };
+    match app.db.write([stored.insert()?]).await {
+        Err(error) if is_duplicate(&error) => Err(Failure::conflict("The turn was stopped.")),
+        written => Ok(written.map(|()| stored)?),
+    }
+}
+
+fn seed(agent: &Agent, earlier: Vec<Stored>, turn: &Turn, state: &State) -> Parked {
+    let earlier: Vec<_> = earlier.into_iter().map(|stored| (stored.turn, stored.reverted.is_some())).collect();
+    Parked::seed(agent, &earlier, turn, &state.graph, state.revision)
+}
+
+async fn restore(app: &App, room: &Room, state: &State, agent: &Agent, stored: &mut Stored) -> Result<Parked> {
+    let Some(mut parked) = stored.parked.take().filter(|parked| parked.agent == agent.id) else {
+        return Ok(seed(agent, store::newest(app, room, state, EARLIER_TURNS, 1).await?, &stored.turn, state));
+    };
+    let unseen = unseen(room, state, &stored.turn, &parked).await?;
+    parked.catch_up(&state.graph, state.revision, &unseen);
+    Ok(parked)
+}
+
+/// What others changed since the model read the graph.
+async fn unseen(room: &Room, state: &State, turn: &Turn, parked: &Parked) -> Result<Vec<Change>> {
+    let (batches, own) = (room.batches_after(state, parked.read_revision).await?, turn_step(&turn.id));
+    Ok(batches.into_iter().filter(|batch| batch.step != own).flat_map(|batch| batch.changes).collect())
+}
+
+async fn fly(
+    app: &App,
+    room: &Room,
+    flight: &Flight,
+    agent: &Agent,
+    mut stored: Stored,
+    mut parked: Parked,
+) -> Result<HopReply> {
+    let started = Instant::now();
+    let time_left = Duration::from_secs(60 * MAX_MINUTES).saturating_sub(Duration::from_millis(parked.busy_ms));
+    let answer = tokio::select! {
+        biased;
+        () = flight.aborted() => Err(String::new()),
+        answer = ask(app, room, flight, agent, &stored.turn, &parked) => answer,
+        () = flight.relay_to(room) => Err(String::new()),
+        () = tokio::time::sleep(time_left) => Err(format!(
+            "The turn reached its limit of {MAX_MINUTES} minutes. Its changes are kept; send another message to go on."
+        )),
+    };
+    parked.busy_ms += started.elapsed().as_millis() as u64;
+
+    let mut state = room.lock_even_if_deleted().await?;
+    let (number, turn) = (stored.turn.next_hop(), &mut stored.turn);
+    let mut changes = Vec::new();
+    match flight.abort_reason().map_or_else(|| answer.map_err(Ending::Failed), Err) {
+        Err(ending) => turn.end(flight.text(), ending),
+        Ok(reply) => {
+            let unseen = unseen(room, &state, turn, &parked).await?;
+            changes = parked.advance(agent, turn, reply, &mut state.graph, &unseen);
+            if unseen.is_empty() {
+                parked.read_revision = state.revision + u64::from(!changes.is_empty());
+            }
+        }
+    }
+    let draft = Draft {
+        request_id: None,
+        step: turn_step(&turn.id),
+        origin: Origin::Turn(turn.id.clone()),
+        changes,
+        reply: None,
+    };
+    stored.parked = Some(parked);
+    state.set_flight(None);
+    room.commit(&mut state, draft, vec![stored.update()]).await?;
+    thread::announce(room, &state, &stored);
+    stored.turn.reply(number).ok_or_else(|| Failure::internal("A hop left no step"))
+}
+
+async fn ask(
+    app: &App,
+    room: &Room,
+    flight: &Flight,
+    agent: &Agent,
+    turn: &Turn,
+    parked: &Parked,
+) -> Result<Reply, String> {
+    if turn.model == offline::MODEL {
+        let state = room.lock().await.map_err(|failure| failure.message)?;
+        return Ok(offline::reply(agent, &turn.request, &parked.messages, &state.graph));
+    }
+    let prompt = Prompt { instructions: &agent.instructions(), tools: agent.tools, messages: &parked.messages };
+    models::reply(app, &turn.model, prompt, &|progress| flight.note(progress)).await
+}

@@ -1,0 +1,96 @@
+//! Turns: carrying out hops, parking the agent between them, and ending them.
+//!
+//! Every change to a turn happens under its room's lock.
+
+mod flight;
+mod hop;
+pub(super) mod store;
+pub mod thread;
+
+use tokio::sync::MutexGuard;
+
+pub(super) use flight::Flight;
+pub use hop::{Hop, hop};
+
+use super::db::is_duplicate;
+use super::rooms::{Room, State};
+use super::{App, Caller, Result, new_id, workflows};
+use crate::domain::assistant::{Ending, Request, Turn};
+use crate::domain::protocol::Quickstarted;
+use crate::domain::words::name_for;
+use store::Stored;
+
+pub async fn stop(app: &App, caller: &Caller, request_id: &str) -> Result<()> {
+    loop {
+        if let Some(stored) = store::find(app, caller, request_id).await? {
+            return match stored.workflow_id.filter(|_| stored.turn.ending.is_none()) {
+                Some(workflow_id) => {
+                    end(app, &*app.rooms.open(caller, &workflow_id).await?, request_id, Ending::Stopped).await
+                }
+                None => Ok(()),
+            };
+        }
+        // Stop has overtaken the first hop, which must find the turn ended.
+        let mut turn = Turn { id: request_id.to_owned(), ..Turn::default() };
+        turn.end(String::new(), Ending::Stopped);
+        match app.db.write([Stored::new(caller, turn).insert()?]).await {
+            Err(error) if is_duplicate(&error) => {}
+            written => return Ok(written?),
+        }
+    }
+}
+
+/// Ends a turn, whether it is parked or in flight, unless it has ended already.
+async fn end(app: &App, room: &Room, request_id: &str, ending: Ending) -> Result<()> {
+    let state = lock_after_aborting(room, &ending, |flight| flight.turn == request_id).await?;
+    match store::find_any(app, request_id).await? {
+        Some(mut stored) => end_parked(app, room, &state, &mut stored, ending).await,
+        None => Ok(()),
+    }
+}
+
+pub(super) async fn lock_with_no_live_turn<'a>(app: &App, room: &'a Room) -> Result<MutexGuard<'a, State>> {
+    let state = lock_after_aborting(room, &Ending::Stopped, |_| true).await?;
+    if let Some(mut last) = store::newest(app, room, &state, 1, 0).await?.pop() {
+        end_parked(app, room, &state, &mut last, Ending::Stopped).await?;
+    }
+    Ok(state)
+}
+
+async fn lock_after_aborting<'a>(
+    room: &'a Room,
+    ending: &Ending,
+    wanted: impl Fn(&Flight) -> bool,
+) -> Result<MutexGuard<'a, State>> {
+    loop {
+        let state = room.lock_even_if_deleted().await?;
+        let Some(flight) = state.flight().filter(|flight| wanted(flight)).cloned() else { return Ok(state) };
+        flight.abort(ending.clone());
+        drop(state);
+        flight.outcome().await?;
+    }
+}
+
+async fn end_parked(app: &App, room: &Room, state: &State, stored: &mut Stored, ending: Ending) -> Result<()> {
+    if stored.turn.ending.is_none() {
+        stored.turn.end(String::new(), ending);
+        app.db.write([stored.update()]).await?;
+        thread::announce(room, state, stored);
+    }
+    Ok(())
+}
+
+/// Makes a workflow and has the main agent build it, with the server driving the hops.
+pub async fn quickstart(app: &App, caller: &Caller, description: String) -> Result<Quickstarted> {
+    let request = Request { text: description, ..Request::default() };
+    hop::check(app, &request).await?;
+    let id = workflows::create(app, caller, &name_for(&request.text), None).await?;
+    let mut next = Hop { workflow_id: id.clone(), request_id: new_id(), number: 1, request };
+    loop {
+        let reply = hop(app, caller, &next).await?;
+        if !reply.should_continue {
+            return Ok(Quickstarted { id, message: reply.message.unwrap_or_default(), status: reply.status });
+        }
+        next.number += 1;
+    }
+}

@@ -1,0 +1,87 @@
+//! Joins the layers: each page's route loads its data from a service and renders it.
+//!
+//! Pages are separate documents. That needs no client-side router, and nothing of one workflow
+//! outlives its page.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Path, Request, State};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{Html, IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Router};
+use leptos::nonce::Nonce;
+use leptos::prelude::{LeptosOptions, Owner, RenderHtml, provide_context};
+
+use crate::domain::protocol::Failure;
+use crate::server::{App, Caller, Result, http, settings, workflows};
+use crate::ui::{Page, shell};
+
+type Shared = State<Arc<App>>;
+
+pub fn router(app: Arc<App>, options: LeptosOptions) -> Router {
+    let mut routes =
+        Router::new().route("/", get(home)).route("/w/{id}", get(editor)).route("/settings", get(settings_page));
+    for (path, _) in leptos::server_fn::axum::server_fn_paths() {
+        routes = routes.route(path, post(server_function));
+    }
+    let routes = routes.fallback(unknown).layer(Extension(Arc::new(options.clone())));
+    http::router(app, routes, &options.site_root)
+}
+
+async fn server_function(State(app): Shared, mut request: Request) -> impl IntoResponse {
+    // Leptos takes a caller that accepts HTML for a form, and would answer it with a redirect.
+    request.headers_mut().remove(header::ACCEPT);
+    leptos_axum::handle_server_fns_with_context(move || provide_context(app.clone()), request).await
+}
+
+async fn home(State(app): Shared, renderer: Renderer) -> Response {
+    let list = workflows::list(&app, &Caller::local(), false, "", 0).await;
+    renderer.render(list.map(|list| Page::Home { list, setup: settings::setup(&app) }))
+}
+
+async fn editor(State(app): Shared, Path(id): Path<String>, renderer: Renderer) -> Response {
+    renderer.render(workflows::editor(&app, &Caller::local(), &id).await.map(|editor| Page::Editor(Box::new(editor))))
+}
+
+async fn settings_page(State(app): Shared, renderer: Renderer) -> Response {
+    renderer.render(Ok(Page::Settings(settings::view(&app))))
+}
+
+async fn unknown(renderer: Renderer, request: Request) -> Response {
+    if request.uri().path().starts_with("/api/") {
+        return Failure::not_found("endpoint").into_response();
+    }
+    renderer.render(Err(Failure::not_found("page")))
+}
+
+struct Renderer {
+    options: Arc<LeptosOptions>,
+    host: String,
+}
+
+impl<S: Sync> FromRequestParts<S> for Renderer {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let options =
+            parts.extensions.get().cloned().ok_or_else(|| Failure::internal("A page has no Leptos options"))?;
+        let host = parts.headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
+        Ok(Self { options, host: host.to_owned() })
+    }
+}
+
+impl Renderer {
+    fn render(self, page: Result<Page>) -> Response {
+        let status = page.as_ref().map_or_else(Failure::status, |_| StatusCode::OK);
+        let nonce = Nonce::new();
+        let reload_port = std::env::var_os("LEPTOS_WATCH").map(|_| self.options.reload_port);
+        let policy = http::page_policy(&nonce, &self.host, reload_port);
+        let html = Owner::new().with(|| {
+            provide_context(nonce);
+            shell(page.unwrap_or_else(|failure| Page::Error(failure.message)), (*self.options).clone()).to_html()
+        });
+        (status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
+    }
+}

@@ -1,0 +1,109 @@
+//! One mounted node. It watches only itself, and takes its sizes from `domain::canvas::geometry`.
+
+use leptos::prelude::*;
+
+use super::Stage;
+use super::field::field;
+use crate::domain::canvas::geometry::{PORT_ROW_HEIGHT, node_size, port_rows};
+use crate::domain::canvas::{PortRef, Side};
+use crate::domain::graph::{Node, Operation, problems};
+use crate::domain::history::Mark;
+use crate::ui::icons::{self, icon};
+use crate::ui::parts::{icon_button, never, rename_input};
+
+pub fn node(stage: Stage, id: String) -> AnyView {
+    let doc = stage.doc;
+    let Some(first) = doc.graph(|graph| graph.find(&id).cloned()) else { return ().into_any() };
+    let (kind, id) = (first.spec(), StoredValue::new(id));
+    // A removed node is shown as it last was until the next frame unmounts it.
+    let state = Memo::new(move |last: Option<&(Node, Vec<String>)>| {
+        let id = id.read_value();
+        doc.watch(&id);
+        let now = doc.graph(|graph| graph.find(&id).map(|node| (node.clone(), problems(graph, node))));
+        now.or_else(|| last.cloned()).unwrap_or_else(|| (first.clone(), Vec::new()))
+    });
+    let node = Memo::new(move |_| state.with(|(node, _)| node.clone()));
+    let selected = Memo::new(move |_| stage.selection.with(|selection| selection.contains(&*id.read_value())));
+    let alone = Memo::new(move |_| {
+        selected.get() && stage.selection.with(|selection| selection.len() == 1) && stage.drag_offset.get().is_none()
+    });
+    let renaming = Memo::new(move |_| stage.renaming.with(|renaming| renaming.as_ref() == Some(&*id.read_value())));
+    let mark = Memo::new(move |_| stage.marks.with(|marks| marks.get(&node.read().key).copied()));
+    let locked = Memo::new(move |_| node.read().locked);
+    let ports = Memo::new(move |_| PortRef::all_of(&Node { position: Default::default(), ..node.get() }));
+
+    let placement = move || {
+        let offset = selected.get().then(|| stage.drag_offset.get()).flatten().unwrap_or_default();
+        let (at, size) = node.with(|node| (node.position + offset, node_size(node)));
+        format!("transform:translate({}px,{}px);width:{}px;height:{}px", at.x, at.y, size.x, size.y)
+    };
+    let renamed = Callback::new(move |title: Option<String>| {
+        stage.renaming.set(None);
+        stage.focus();
+        title.map(|title| doc.edit(vec![Operation::rename(&id.get_value(), &title)]));
+    });
+    let title = move || match renaming.get() {
+        true => rename_input(node.get_untracked().title, renamed),
+        false => view! { <strong title=kind.label>{move || node.read().title.clone()}</strong> }.into_any(),
+    };
+    let badge = move || mark.get().map(|mark| if mark == Mark::Added { "new" } else { "changed" });
+    let focus_in = move |_| {
+        stage.input.write_value().typing_in = Some(id.get_value());
+        if !selected.get_untracked() {
+            stage.select([id.get_value()]);
+        }
+    };
+    on_cleanup(move || {
+        _ = stage.input.write_value().typing_in.take_if(|typing| Some(&*typing) == id.try_get_value().as_ref())
+    });
+    view! {
+        <div class="node" role="group" aria-label=move || node.read().title.clone() data-node=id.get_value() data-kind=kind.name
+            class:selected=selected class:marked=move || mark.get().is_some() style=placement
+        >
+            {move || alone.get().then(|| actions(stage, id.get_value(), locked.get()))}
+            <header>
+                {title}
+                <span class="badge">{badge}</span>
+                {move || locked.get().then(|| view! { <span title="Locked against the assistant">{icon(icons::LOCK)}</span> })}
+            </header>
+            <div style:height=move || format!("{}px", PORT_ROW_HEIGHT * node.with(port_rows) as f64)>
+                {move || ports.get().into_iter().map(|end| port(stage, end)).collect_view()}
+            </div>
+            <div class="fields" on:focusin=focus_in on:focusout=move |_| stage.input.write_value().typing_in = None>
+                {kind.settings.iter().map(|setting| field(doc, node, setting)).collect_view()}
+            </div>
+            <p class="problems">{move || state.with(|(_, problems)| problems.join(" "))}</p>
+        </div>
+    }
+    .into_any()
+}
+
+fn port(stage: Stage, end: PortRef) -> AnyView {
+    let side = if end.side == Side::Input { "input" } else { "output" };
+    let class = format!("port {side} {}", end.port.medium.name());
+    let (name, top) = (end.port.name, format!("{}px", end.at.y - PORT_ROW_HEIGHT / 2.0));
+    let unfit = move || {
+        stage
+            .wiring
+            .with(|anchor| anchor.as_ref().is_some_and(|anchor| anchor.end() != end.end() && !anchor.can_join(&end)))
+    };
+    view! { <span class=class class:unfit=unfit style:top=top><i data-port=format!("{side}:{name}")></i>{name}</span> }
+        .into_any()
+}
+
+fn actions(stage: Stage, id: String, locked: bool) -> AnyView {
+    let id = StoredValue::new(id);
+    let lock_label = if locked { "Unlock" } else { "Lock against the assistant" };
+    let edit = move |operation| {
+        stage.focus();
+        stage.doc.edit(vec![operation]);
+    };
+    view! {
+        <div class="node-actions overlay">
+            {icon_button(icons::EDIT, "Rename node", never, move || stage.renaming.set(Some(id.get_value())))}
+            {icon_button(icons::LOCK, lock_label, never, move || edit(Operation::lock(&id.get_value(), !locked)))}
+            {icon_button(icons::TRASH, "Delete node", never, move || edit(Operation::remove(&id.get_value())))}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,66 @@
+//! The graph as a list, for keyboards, screen readers and finding a node.
+
+use leptos::prelude::*;
+
+use super::Stage;
+use crate::domain::graph::{Key, problems};
+use crate::domain::words::{clip, listing};
+
+const MAX_ROWS: usize = 200;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Row {
+    key: Key,
+    id: String,
+    title: String,
+    detail: String,
+    problems: String,
+}
+
+pub fn outline(stage: Stage) -> AnyView {
+    let (doc, query) = (stage.doc, RwSignal::new(String::new()));
+    let rows = Memo::new(move |_| {
+        doc.changed.track();
+        let query = query.get().to_lowercase();
+        doc.graph(|graph| {
+            let found =
+                graph.nodes().filter(|node| node.title.to_lowercase().contains(&query) || node.id.contains(&query));
+            let rows = found.take(MAX_ROWS).map(|node| {
+                let sources: Vec<_> =
+                    graph.sources(node.key).filter_map(|key| graph.node(key)).map(|source| &source.title).collect();
+                let from =
+                    if sources.is_empty() { String::new() } else { format!(", from {}", clip(&listing(sources), 120)) };
+                let (detail, problems) = (format!("{}{from}", node.spec().label), problems(graph, node).join(" "));
+                Row { key: node.key, id: node.id.clone(), title: node.title.clone(), detail, problems }
+            });
+            rows.collect::<Vec<_>>()
+        })
+    });
+    let row = move |Row { key, id, title, detail, problems }| {
+        let id = StoredValue::new(id);
+        let choose = move |_| {
+            stage.select([id.get_value()]);
+            stage.reveal([key]);
+        };
+        view! {
+            <li>
+                <button aria-pressed=move || stage.selection.read().contains(&*id.read_value()).to_string() on:click=choose>
+                    <strong>{title}</strong><span>{detail}</span><span class="warning">{problems}</span>
+                </button>
+            </li>
+        }
+    };
+    let footnote = move || match rows.read().len() {
+        0 => "No nodes.".to_owned(),
+        MAX_ROWS => format!("The first {MAX_ROWS}. Search to find others."),
+        _ => String::new(),
+    };
+    view! {
+        <nav class="outline overlay" aria-label="Outline">
+            <input type="search" placeholder="Find a node" aria-label="Find a node" bind:value=query />
+            <ul><For each=move || rows.get() key=Clone::clone children=row /></ul>
+            <p class="blank">{footnote}</p>
+        </nav>
+    }
+    .into_any()
+}

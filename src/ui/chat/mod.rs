@@ -1,0 +1,92 @@
+//! The chat panel.
+
+mod composer;
+mod receipt;
+mod state;
+mod tool_menu;
+mod turn;
+
+use leptos::html::Div;
+use leptos::prelude::*;
+
+pub use state::{Chat, first_message_key};
+
+use super::browser;
+use super::icons;
+use super::parts::{icon_button, never};
+use crate::domain::assistant::offline;
+
+/// How near the end still counts as being at it.
+const FOLLOW_PIXELS: i32 = 24;
+const COMMANDS: [&str; 3] = ["start from the product shots template", "add a resize node", "how do I undo?"];
+const REQUESTS: [&str; 3] =
+    ["Turn a prompt into a picture and a thumbnail", "Write a caption for a photo", "What can Hopwire do?"];
+
+pub fn panel(chat: Chat) -> AnyView {
+    let offline = move || chat.setup.read().model.is_none();
+    let model = move || {
+        chat.setup.get().model.map_or(offline::LABEL.to_owned(), |model| model.trim_end_matches('/').to_owned())
+    };
+    let cannot_clear = move || chat.running.get() || chat.turns.read().is_empty();
+    view! {
+        <aside class="chat" aria-label="Assistant" hidden=move || !chat.open.get()>
+            <header>
+                <h2>"Assistant"</h2>
+                <a class="model" href="/settings" title="Choose the model">{model}</a>
+                {icon_button(icons::TRASH, "Clear History", cannot_clear, move || chat.clear())}
+                {icon_button(icons::CLOSE, "Close the assistant", never, move || chat.close())}
+            </header>
+            <p class="offline" hidden=move || !offline()>
+                "No AI model is connected. Offline commands still work. "<a href="/settings">"Connect a model"</a>
+            </p>
+            {thread(chat, Signal::derive(offline))}
+            {composer::composer(chat)}
+        </aside>
+    }
+    .into_any()
+}
+
+fn thread(chat: Chat, offline: Signal<bool>) -> AnyView {
+    let (scroller, content) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
+    let last_top = StoredValue::new(0);
+    Effect::new(move || {
+        let (Some(scroller), Some(content)) = (scroller.get(), content.get()) else { return };
+        for element in [&content, &scroller] {
+            let scroller = scroller.clone();
+            browser::on_resize(element, move || {
+                if chat.following.get_value() {
+                    scroller.set_scroll_top(scroller.scroll_height());
+                }
+            });
+        }
+    });
+    // Only scrolling up stops the following: text that grows must not.
+    let on_scroll = move |_| {
+        let Some(scroller) = scroller.get_untracked() else { return };
+        let top = scroller.scroll_top();
+        let at_end = scroller.scroll_height() - top - scroller.client_height() <= FOLLOW_PIXELS;
+        if at_end || top < last_top.get_value() {
+            chat.following.set_value(at_end);
+        }
+        last_top.set_value(top);
+    };
+    let suggestion = move |text: &'static str| view! { <button class="button" on:click=move |_| chat.say(text.to_owned(), Vec::new())>{text}</button> };
+    let welcome = move || {
+        view! {
+            <div class="welcome">
+                <p>"Say what to build or change. Every change comes with a receipt that you can revert."</p>
+                {move || if offline.get() { COMMANDS } else { REQUESTS }.map(suggestion).to_vec()}
+            </div>
+        }
+    };
+    view! {
+        <div class="thread" node_ref=scroller on:scroll=on_scroll tabindex="0" role="log" aria-label="Conversation">
+            <div node_ref=content>
+                <button class="button small" hidden=move || !chat.has_earlier.get() on:click=move |_| chat.load_earlier()>"Show earlier messages"</button>
+                <Show when=move || chat.turns.read().is_empty()>{welcome}</Show>
+                <For each=move || chat.turns.get() key=|(id, _)| id.clone() children=move |(_, view)| turn::turn(chat, view.into()) />
+            </div>
+        </div>
+    }
+    .into_any()
+}

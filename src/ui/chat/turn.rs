@@ -1,0 +1,129 @@
+//! One turn in the thread: the message, each step, the receipt and how it ended.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::{Chat, receipt};
+use crate::domain::assistant::tools::TOOLS;
+use crate::domain::assistant::{Agent, Call, Ending, Request};
+use crate::domain::protocol::TurnView;
+use crate::domain::words::count;
+use crate::ui::browser;
+use crate::ui::icons::{self, icon};
+use crate::ui::parts::icon_button;
+
+pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
+    let (id, request) = view.with_untracked(|view| (view.turn.id.clone(), view.turn.request.clone()));
+    let newest = Memo::new(move |_| chat.is_newest(&id));
+    let ending = Memo::new(move |_| view.read().turn.ending.clone());
+    let step = move |index: usize| {
+        let (html, calls) =
+            view.with_untracked(|view| (view.html[index].clone(), view.turn.steps[index].calls.clone()));
+        view! { <div class="prose" inner_html=html></div>{calls.into_iter().map(call).collect_view()} }
+    };
+    let retry = move |_| chat.begin(view.get_untracked().turn.request);
+    let status = move || match (ending.get(), newest.get()) {
+        (None, true) if chat.running.get() => progress(chat, view),
+        (None, true) => interrupted(chat),
+        (None, false) => view! { <p class="quiet">"Not finished."</p> }.into_any(),
+        (Some(Ending::Answered), _) => ().into_any(),
+        (Some(Ending::Stopped), _) => view! { <p class="quiet">"Stopped."</p> }.into_any(),
+        (Some(Ending::Failed(reason)), newest) => {
+            view! { <p class="alert" role=newest.then_some("alert")>{reason}</p> }.into_any()
+        }
+    };
+    // Repeating a turn that succeeded in changing something would make the changes twice.
+    let can_retry = move || {
+        let repeatable = view.with(|view| view.turn.receipt.total == 0 || view.reverted.is_some());
+        newest.get() && ending.get().is_some_and(|ending| ending != Ending::Answered || repeatable)
+    };
+    view! {
+        <article class="turn">
+            {message(request)}
+            <For each=move || 0..view.read().html.len() key=|index| *index children=step />
+            {receipt::receipt(chat, view)}
+            {status}
+            <div class="turn-actions" hidden=move || ending.read().is_none()>
+                {copy_button(view)}
+                <Show when=can_retry><button class="link quiet" on:click=retry>{icon(icons::RETRY)}"Retry"</button></Show>
+                {receipt::no_changes(view)}
+            </div>
+        </article>
+    }
+    .into_any()
+}
+
+fn message(request: Request) -> AnyView {
+    let tool = request.tool.as_deref().and_then(Agent::named).map(|agent| agent.name.to_owned());
+    let scope = if request.only_selection { "only" } else { "about" };
+    let selection =
+        (!request.selection.is_empty()).then(|| format!("{scope} {}", count(request.selection.len(), "selected node")));
+    let context = tool.into_iter().chain(selection).collect::<Vec<_>>().join(" · ");
+    let image = |hash: &String| view! { <img src=browser::thumbnail(hash) alt="Attached image" /> };
+    view! {
+        <div class="said">{request.images.iter().map(image).collect_view()}<p>{request.text}</p></div>
+        {(!context.is_empty()).then(|| view! { <p class="said-with">{context}</p> })}
+    }
+    .into_any()
+}
+
+fn call(Call { tool, label, arguments, error }: Call) -> AnyView {
+    let (state, mark) = if error.is_some() { ("failed", icons::CLOSE) } else { ("done", icons::CHECK) };
+    let first_line = arguments.lines().next().unwrap_or_default().to_owned();
+    view! {
+        <details class="call" data-tool=tool.clone() data-state=state>
+            <summary>{icon(mark)}<span>{label}</span><code>{tool.clone()}</code><small>{first_line}</small></summary>
+            <pre>{arguments}</pre>
+            {error.map(|error| view! { <pre class="warning">{error}</pre> })}
+        </details>
+    }
+    .into_any()
+}
+
+fn progress(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
+    let streaming = Memo::new(move |_| {
+        let is_current = |turn: &str, hop| view.with(|view| view.turn.id == turn && view.turn.next_hop() == hop);
+        chat.streaming.get().filter(|streaming| is_current(&streaming.turn, streaming.hop)).unwrap_or_default()
+    });
+    let tools = Memo::new(move |_| streaming.read().tools.clone());
+    let running_call = |name: String| {
+        let label = TOOLS.iter().find(|tool| tool.name == name).map_or("Working", |tool| tool.busy);
+        view! { <p class="call" data-tool=name.clone() data-state="running"><i class="pulse"></i><span>{label}"…"</span><code>{name.clone()}</code></p> }
+    };
+    view! {
+        <div class="prose" inner_html=move || streaming.read().html.clone()></div>
+        {move || tools.get().into_iter().map(running_call).collect_view()}
+        <p class="call" hidden=move || !tools.read().is_empty()>
+            <i class="pulse"></i><span>{move || streaming.read().waiting.clone().unwrap_or("Working…".to_owned())}</span>
+        </p>
+    }
+    .into_any()
+}
+
+/// A live turn that this tab is not driving.
+fn interrupted(chat: Chat) -> AnyView {
+    let failed = move || chat.trouble.read().is_some();
+    view! {
+        {crate::ui::parts::alert(chat.trouble)}
+        <p class="quiet" hidden=failed>"This turn was left unfinished."</p>
+        <div class="row">
+            <button class="button small" on:click=move |_| chat.drive()>{move || if failed() { "Retry" } else { "Continue" }}</button>
+            <button class="button small" on:click=move |_| chat.stop()>"Stop"</button>
+        </div>
+    }
+    .into_any()
+}
+
+fn copy_button(view: RwSignal<TurnView>) -> AnyView {
+    let copied = RwSignal::new(false);
+    let copy = move || {
+        browser::copy(view.read_untracked().turn.last_words());
+        copied.set(true);
+        spawn_local(async move {
+            browser::sleep(1_500).await;
+            copied.try_set(false);
+        });
+    };
+    let nothing_said = move || view.read().turn.last_words().is_empty();
+    view! { {icon_button(icons::COPY, "Copy answer", nothing_said, copy)}<span class="success" role="status">{move || copied.get().then_some("Copied")}</span> }.into_any()
+}

@@ -1,0 +1,77 @@
+//! The editor page: the top bar, the canvas and the chat, over one live document.
+
+mod document;
+mod live;
+mod outbox;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+pub(super) use document::Document;
+use outbox::Saving;
+
+use super::canvas::{Stage, canvas};
+use super::chat::{Chat, panel};
+use super::icons::{self, icon};
+use super::parts::{icon_button, rename_input, top_bar};
+use crate::api::workflows::{rename_workflow, restore_workflow};
+use crate::domain::protocol::Editor;
+
+pub fn page(editor: Editor) -> AnyView {
+    let Editor { id, name, deleted, revision, graph, thread, setup } = editor;
+    let doc = Document::new(id, name, deleted, graph, revision);
+    let stage = Stage::new(doc);
+    let chat = Chat::new(stage, thread, setup);
+    Effect::new(move || {
+        untrack(|| {
+            doc.resume();
+            chat.resume();
+        });
+        spawn_local(live::follow(stage, chat));
+    });
+    Effect::new(move || leptos::prelude::document().set_title(&format!("{} · Hopwire", doc.name.get())));
+
+    let restore = move |_| spawn_local(async move { doc.report(restore_workflow(doc.id()).await) });
+    view! {
+        <div class="editor">
+            {top_bar(bar(doc, chat))}
+            <p class="banner" hidden=move || !doc.deleted.get()>
+                "This workflow is in the trash. "<button class="link" on:click=restore>"Restore it"</button>
+            </p>
+            <main>{canvas(stage)}{panel(chat)}</main>
+        </div>
+    }
+    .into_any()
+}
+
+fn bar(doc: Document, chat: Chat) -> AnyView {
+    let renaming = RwSignal::new(false);
+    let renamed = Callback::new(move |name: Option<String>| {
+        renaming.set(false);
+        if let Some(name) = name.filter(|name| *name != doc.name.get_untracked()) {
+            spawn_local(async move { doc.report(rename_workflow(doc.id(), name).await) });
+        }
+    });
+    let name = move || match renaming.get() {
+        true => rename_input(doc.name.get_untracked(), renamed),
+        false => view! { <button class="name" title="Rename" on:click=move |_| renaming.set(true)>{doc.name}</button> }
+            .into_any(),
+    };
+    let saving = move || match (doc.saving.get(), doc.connected.get()) {
+        (Saving::Done, true) => "Saved",
+        (Saving::Done, false) => "Reconnecting…",
+        (Saving::Sending, _) => "Saving…",
+        (Saving::Stalled, _) => "Not saved yet. Your edits are kept and will be sent.",
+    };
+    view! {
+        <a class="crumb" href="/">"Workflows /"</a>
+        <h1>{name}</h1>
+        <span class="quiet" role="status" data-testid="save-state" class:warning=move || doc.saving.get() == Saving::Stalled>{saving}</span>
+        <span class="spacer"></span>
+        {icon_button(icons::UNDO, "Undo", move || !doc.history.with(|history| history.can_undo()), move || doc.undo())}
+        {icon_button(icons::REDO, "Redo", move || !doc.history.with(|history| history.can_redo()), move || doc.redo())}
+        <a class="icon-button" href="/settings" title="Settings" aria-label="Settings">{icon(icons::GEAR)}</a>
+        <button class="button" hidden=chat.open on:click=move |_| chat.open.set(true)>{icon(icons::CHAT)}"Assistant"</button>
+    }
+    .into_any()
+}

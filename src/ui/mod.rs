@@ -1,0 +1,78 @@
+//! Leptos components. They hold no rules: those are in `domain`.
+
+mod browser;
+mod canvas;
+mod chat;
+mod editor;
+mod home;
+mod icons;
+mod parts;
+mod settings;
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::protocol::{Editor, SettingsView, Setup, WorkflowList};
+
+const DATA_ELEMENT: &str = "page-data";
+
+/// A page and the data that the server rendered it from, which the browser hydrates it with.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Page {
+    Home { list: WorkflowList, setup: Setup },
+    Editor(Box<Editor>),
+    Settings(SettingsView),
+    Error(String),
+}
+
+impl Page {
+    fn view(self) -> AnyView {
+        match self {
+            Self::Home { list, setup } => home::page(list, setup),
+            Self::Editor(editor) => editor::page(*editor),
+            Self::Settings(view) => settings::page(view),
+            Self::Error(message) => parts::error_page(message),
+        }
+    }
+}
+
+#[cfg(feature = "ssr")]
+pub fn shell(page: Page, options: LeptosOptions) -> impl IntoView {
+    let title = match &page {
+        Page::Editor(editor) => format!("{} · Hopwire", editor.name),
+        Page::Settings(_) => "Settings · Hopwire".to_owned(),
+        _ => "Hopwire".to_owned(),
+    };
+    // With no `<` in it, no text can close the script element.
+    let data = serde_json::to_string(&page).unwrap_or_default().replace('<', "\\u003c");
+    view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <title>{title}</title>
+                <link rel="icon" href="/favicon.svg" />
+                <link rel="stylesheet" href="/pkg/hopwire.css" />
+                <AutoReload options=options.clone() />
+                <HydrationScripts options />
+                <script type="application/json" id=DATA_ELEMENT inner_html=data></script>
+            </head>
+            <body>{page.view()}</body>
+        </html>
+    }
+}
+
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
+    console_error_panic_hook::set_once();
+    let data = document().get_element_by_id(DATA_ELEMENT).and_then(|element| element.text_content());
+    let page: Page = serde_json::from_str(&data.unwrap_or_default())?;
+    leptos::mount::hydrate_body(move || {
+        let view = page.view();
+        Effect::new(|| _ = document().body().map(|body| body.set_attribute("data-hydrated", "")));
+        view
+    });
+    Ok(())
+}

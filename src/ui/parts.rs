@@ -1,0 +1,81 @@
+//! Small pieces that several pages use.
+
+use leptos::ev::KeyboardEvent;
+use leptos::html::Input;
+use leptos::prelude::*;
+
+use super::browser;
+use super::icons::icon;
+
+pub fn icon_button(
+    path: &'static str,
+    label: impl Into<String>,
+    disabled: impl Fn() -> bool + Send + Sync + 'static,
+    action: impl Fn() + Send + 'static,
+) -> AnyView {
+    // Boxed, so that the view is compiled once and not for each caller.
+    fn button(path: &'static str, label: String, disabled: Signal<bool>, action: Box<dyn Fn() + Send>) -> AnyView {
+        view! {
+            <button type="button" class="icon-button" title=label.clone() aria-label=label disabled=disabled on:click=move |_| action()>
+                {icon(path)}
+            </button>
+        }
+        .into_any()
+    }
+    button(path, label.into(), Signal::derive(disabled), Box::new(action))
+}
+
+pub fn never() -> bool {
+    false
+}
+
+/// Enter, but not Shift+Enter, and not the Enter that confirms an input method's choice.
+pub fn is_submit(event: &KeyboardEvent) -> bool {
+    event.key() == "Enter" && !event.shift_key() && !event.is_composing()
+}
+
+/// A focused input that finishes with the new name on Enter or blur, and with `None` on Escape.
+pub fn rename_input(name: String, finish: Callback<Option<String>>) -> AnyView {
+    let input = NodeRef::<Input>::new();
+    let finished = StoredValue::new(false);
+    let finish = move |name| {
+        if finished.try_update_value(|finished| std::mem::replace(finished, true)) == Some(false) {
+            finish.run(name);
+        }
+    };
+    Effect::new(move || {
+        if let Some(input) = input.get() {
+            browser::focus(&input);
+            input.select();
+        }
+    });
+    let on_key = move |event: KeyboardEvent| match event.key().as_str() {
+        "Escape" => finish(None),
+        _ if is_submit(&event) => finish(Some(event_target_value(&event))),
+        _ => {}
+    };
+    view! {
+        <input class="rename" aria-label="Name" maxlength="200" node_ref=input value=name
+            on:keydown=on_key on:blur=move |event| finish(Some(event_target_value(&event))) />
+    }
+    .into_any()
+}
+
+pub fn alert(message: RwSignal<Option<String>>) -> AnyView {
+    (move || message.get().map(|message| view! { <p class="alert" role="alert">{message}</p> })).into_any()
+}
+
+pub fn top_bar(rest: AnyView) -> AnyView {
+    view! { <header class="top-bar"><a class="brand" href="/">"Hopwire"</a>{rest}</header> }.into_any()
+}
+
+pub fn error_page(message: String) -> AnyView {
+    view! {
+        {top_bar(().into_any())}
+        <main class="page empty">
+            <h1>{message}</h1>
+            <a class="button" href="/">"Go to your workflows"</a>
+        </main>
+    }
+    .into_any()
+}

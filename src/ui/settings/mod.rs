@@ -1,0 +1,29 @@
+//! The settings page. Every change takes effect at once, in open editors too.
+
+mod agents;
+mod model;
+mod provider;
+
+use leptos::prelude::*;
+
+use super::parts::top_bar;
+use crate::domain::protocol::SettingsView;
+use crate::domain::providers::PROVIDERS;
+
+pub fn page(initial: SettingsView) -> AnyView {
+    let settings = RwSignal::new(initial);
+    view! {
+        {top_bar(view! { <a class="crumb" href="/">"Workflows /"</a><strong>"Settings"</strong> }.into_any())}
+        <main class="page narrow">
+            <h1>"Settings"</h1>
+            <h2>"Providers"</h2>
+            <p class="quiet">"Hopwire contacts a provider only once you set it up. Keys are stored encrypted and never shown again."</p>
+            <div class="card list">{PROVIDERS.iter().map(|provider| provider::form(provider, settings)).collect_view()}</div>
+            <h2>"Model"</h2>
+            {model::form(settings)}
+            <h2>"Agents"</h2>
+            {agents::form(settings)}
+        </main>
+    }
+    .into_any()
+}
