@@ -1,0 +1,93 @@
+use serde_json::json;
+
+use crate::support::*;
+
+use std::io::{Read, Write};
+
+/// Raw, so that any header can be sent and no body need be.
+fn status_of(server: &Server, request_line: &str, headers: &str) -> String {
+    let mut stream = std::net::TcpStream::connect(&server.url("")["http://".len()..]).unwrap();
+    write!(stream, "{request_line} HTTP/1.1\r\n{headers}\r\n\r\n").unwrap();
+    let mut start = [0; 12];
+    stream.read_exact(&mut start).unwrap();
+    String::from_utf8_lossy(&start[9..]).into_owned()
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_foreign_host_or_origin_gets_403_everywhere() {
+    let (server, _, workflow) = start().await;
+    let upgrade = "Connection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
+    let socket = format!("GET /live/{}?since=0", workflow.id);
+    let foreign = [
+        "Host: other.example",
+        "Host: localhost.other.example",
+        "Host: localhost:1\r\nOrigin: http://other.example",
+        "Host: localhost:1\r\nOrigin: http://localhost:2",
+        "Host: localhost:1\r\nOrigin: null",
+        "Host: localhost:1\r\nX-Forwarded-For: 192.0.2.1",
+    ];
+    for request in ["GET /", "GET /healthz", "POST /api/workflows/list", "POST /api/media/upload", &socket] {
+        for headers in foreign {
+            assert_eq!(
+                status_of(&server, request, &format!("{headers}\r\n{upgrade}")),
+                "403",
+                "{request} with {headers}"
+            );
+        }
+    }
+    assert_eq!(status_of(&server, &socket, &format!("Host: [::1]:1\r\nOrigin: http://[::1]:1\r\n{upgrade}")), "101");
+    assert_eq!(status_of(&server, "GET /api/workflows/create?name=x", "Host: localhost"), "405");
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn oversized_bodies_are_refused_unread() {
+    let server = Server::start(&[]).await;
+    assert_eq!(status_of(&server, "POST /api/workflows/edit", "Host: localhost\r\nContent-Length: 17000000"), "413");
+    assert_eq!(status_of(&server, "POST /api/media/upload", "Host: localhost\r\nContent-Length: 900000000"), "413");
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn users_and_models_text_stays_text_on_a_page() {
+    let (server, fake, workflow) = start().await;
+    let hostile = "</script></title><img src=x onerror=alert(1)>";
+    server.ok("workflows/rename", json!({"id": workflow.id, "name": hostile})).await;
+    fake.script([says(&format!("**Bold** {hostile} ![x](https://other.example/a.png) [y](javascript:alert(1))"))]);
+    workflow.turn_with("t", json!({"message": hostile})).await;
+    let response = server.fetch(&format!("/w/{}", workflow.id)).await;
+    assert_has(
+        &response.headers()["content-security-policy"].to_str().unwrap(),
+        "default-src 'none'; script-src 'self' 'nonce-",
+    );
+    let page = response.text().await.unwrap();
+    assert!(
+        page.contains("<strong>Bold</strong>") && !page.contains("<img") && !page.contains("href=\"javascript"),
+        "{page}"
+    );
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn only_real_pictures_are_taken_as_images() {
+    let server = Server::start(&[]).await;
+    let mut cut = red_png(64, 64);
+    cut.truncate(60);
+    let (status, answer) = server.try_upload(cut).await;
+    assert_eq!(status, 400);
+    assert_has(&answer["message"], "damaged");
+    let asset = server.upload(red_png(8, 8)).await;
+    assert_has(
+        &server.fetch(&format!("/media/{asset}")).await.headers()["content-security-policy"].to_str().unwrap(),
+        "sandbox",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn the_server_says_why_it_will_not_start() {
+    let server = Server::start(&[]).await;
+    let refusal = |address: &str| {
+        let output = hopwire().args(["--addr", address, "--data-dir"]).arg(server.folder.path()).output().unwrap();
+        assert!(!output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert_has(&refusal("0.0.0.0:0"), "loopback only");
+    assert_has(&refusal("127.0.0.1:0"), "Another Hopwire is using");
+}
