@@ -41,7 +41,7 @@ pub fn choices<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Str
 
 const FILLER: &[&str] = &[
     "a", "an", "and", "are", "can", "do", "does", "for", "from", "how", "i", "in", "is", "it", "me", "my", "of", "on",
-    "or", "that", "the", "this", "to", "what", "with", "work", "works", "you",
+    "or", "that", "the", "this", "to", "what", "with", "node", "nodes", "workflow", "work", "works", "you",
 ];
 
 /// The words of a text that carry meaning, lower-cased and without a plural ending.
@@ -80,7 +80,8 @@ pub fn rank<'a, T>(entries: &'a [Indexed<T>], query: &str) -> impl Iterator<Item
 
 /// A workflow's name, from the start of its description.
 pub fn name_for(description: &str) -> String {
-    let words: Vec<&str> = description.split_whitespace().take(8).collect();
-    let name = clip(words.join(" ").trim_end_matches(['.', ',', ':']), 60);
+    let words: Vec<&str> = description.split_whitespace().take(9).collect();
+    let name = if words.len() > 8 { words[..7].join(" ") + "…" } else { words.join(" ") };
+    let name = clip(name.trim_end_matches(['.', ',', ':']), 60);
     name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
 }

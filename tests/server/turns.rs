@@ -172,7 +172,7 @@ async fn a_claimed_edit_has_an_empty_receipt() {
     workflow.turn("t").await;
     assert_eq!(
         workflow.last_turn().await["turn"]["receipt"],
-        json!({"total": 0, "lines": [], "skipped": [], "nodes": []})
+        json!({"total": 0, "lines": [], "skipped": [], "nodes": {}})
     );
 }
 
@@ -228,6 +228,7 @@ async fn typing_while_the_model_thinks_wins_and_the_receipt_says_so() {
     let gate = Gate::default();
     fake.script([
         edits(json!([set_text("idea", "theirs"), add("out", "output", json!({}))])).held(0, &gate),
+        edits(json!([set_text("idea", "insisting")])),
         says("Done."),
     ]);
     let hop = workflow.spawn_hop("t", 1);
@@ -235,7 +236,7 @@ async fn typing_while_the_model_thinks_wins_and_the_receipt_says_so() {
     workflow.edit(json!([set_text("idea", "mine")])).await;
     gate.open();
     hop.await.unwrap();
-    workflow.hop("t", 2).await;
+    workflow.turn("t").await;
     assert_eq!((workflow.idea().await, workflow.ids().await.len()), (json!("mine"), 2));
     assert_has(&fake.last_message(), "idea = text(text: \"mine\")");
     assert_has(&workflow.last_turn().await["turn"]["receipt"]["skipped"], "A person changed the text");

@@ -12,6 +12,9 @@ const FOCUS_BYTES: usize = 7_000;
 const GRAPH_BYTES: usize = 11_000;
 const NEWS_BYTES: usize = 3_000;
 const OUTLINE_CHARS: usize = 60;
+const OUTLINE_NODES: usize = 80;
+pub(super) const CUT_SHORT: &str = "… [cut short]";
+pub(super) const FILE_LEFT_OUT: &str = "[file data left out]";
 /// A run of base64 letters this long is a pasted file, not words.
 const MEDIA_RUN: usize = 256;
 
@@ -51,10 +54,14 @@ pub(super) fn sent_size(text: &str) -> usize {
 /// A node's line with its lock and problems, and each text cut to `chars`.
 pub(super) fn node_line(graph: &Graph, node: &Node, chars: usize) -> String {
     let mut line = print_node(graph, node, |text| shorten(text, chars));
-    // So that no text can seem to close the block that holds it.
-    line = line.replace("</", "<\\/");
-    let remarks: Vec<String> =
-        node.locked.then(|| "Locked.".to_owned()).into_iter().chain(problems(graph, node)).collect();
+    // So that no text can seem to close the block that holds it, or to be Hopwire's own note.
+    line = line.replace("</", "<\\/").replace("<note", "\\u003cnote");
+    let remarks: Vec<String> = node
+        .locked
+        .then(|| "Locked: you cannot change it or the wires into it.".to_owned())
+        .into_iter()
+        .chain(problems(graph, node))
+        .collect();
     if !remarks.is_empty() {
         line += &format!("  # {}", remarks.join(" "));
     }
@@ -64,7 +71,7 @@ pub(super) fn node_line(graph: &Graph, node: &Node, chars: usize) -> String {
 fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     let text = without_media(text);
     match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}… [cut short]", &text[..end]).into(),
+        Some((end, _)) => format!("{}{CUT_SHORT}", &text[..end]).into(),
         None => text,
     }
 }
@@ -78,8 +85,7 @@ pub(super) fn without_media(text: &str) -> Cow<'_, str> {
     for part in parts {
         let rest = part.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || "+/=".contains(letter));
         clean += ";base64,";
-        clean +=
-            if part.len() - rest.len() < MEDIA_RUN { &part[..part.len() - rest.len()] } else { "[file data left out]" };
+        clean += if part.len() - rest.len() < MEDIA_RUN { &part[..part.len() - rest.len()] } else { FILE_LEFT_OUT };
         clean += rest;
     }
     clean.into()
@@ -87,29 +93,51 @@ pub(super) fn without_media(text: &str) -> Cow<'_, str> {
 
 /// The whole graph if it fits. Otherwise the nodes that the request is about and their
 /// neighbours in full, and as many of the rest as fit in outline.
-pub(super) fn workflow(graph: &Graph, request: &Request) -> String {
+/// `recent` is what the turn before changed.
+pub(super) fn workflow(graph: &Graph, request: &Request, recent: &BTreeSet<Key>) -> String {
     let mut text = format!("<workflow>\n{}.\n", count(graph.len(), "node"));
     let selected: Vec<&Node> = request.selection.iter().filter_map(|id| graph.find(id)).collect();
     if !selected.is_empty() {
         let ids = clip(&listing(selected.iter().map(|node| &node.id)), 600);
         let limit = if request.only_selection { " You may change only these, and add nodes." } else { "" };
         text += &format!("The person has selected: {ids}.{limit}\n");
+    } else if request.only_selection {
+        text += "You may change only the selection, and nothing is selected, so you may only add nodes.\n";
     }
     let mut page = Page::new(GRAPH_BYTES);
     if !graph.nodes().all(|node| page.push(&node_line(graph, node, usize::MAX))) {
-        page = excerpt(graph, selected, &request.text);
+        page = excerpt(graph, selected, &request.text, recent);
     }
     text + &page.text + "</workflow>\n"
 }
 
-fn excerpt<'a>(graph: &'a Graph, mut focus: Vec<&'a Node>, words: &str) -> Page {
+/// The nodes that the words name, then those whose text holds the rarest of the words.
+fn mentioned<'a>(graph: &'a Graph, words: &str) -> Vec<&'a Node> {
+    const FEW: usize = 5;
     let words = clip(words, 2_000).to_lowercase();
-    let tokens: HashSet<&str> = words.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let tokens: BTreeSet<&str> = words.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
     let named = |node: &&Node| {
         tokens.contains(node.id.to_lowercase().as_str())
             || (node.title != node.spec().label && words.contains(&node.title.to_lowercase()))
     };
-    focus.extend(graph.nodes().filter(named).take(20));
+    let mut found: Vec<&Node> = graph.nodes().filter(named).take(20).collect();
+    let texts: Vec<(&Node, &str)> = graph
+        .nodes()
+        .flat_map(|node| node.settings.values().filter_map(move |value| Some((node, value.as_str()?))))
+        .collect();
+    for word in tokens.into_iter().filter(|word| word.len() > 3).take(12) {
+        let holders: Vec<&Node> =
+            texts.iter().filter(|(_, text)| text.contains(word)).map(|(node, _)| *node).take(FEW + 1).collect();
+        if holders.len() <= FEW {
+            found.extend(holders);
+        }
+    }
+    found
+}
+
+fn excerpt<'a>(graph: &'a Graph, mut focus: Vec<&'a Node>, words: &str, recent: &BTreeSet<Key>) -> Page {
+    focus.extend(mentioned(graph, words));
+    focus.extend(recent.iter().filter_map(|key| graph.node(*key)).take(5));
     let neighbours = focus.iter().flat_map(|node| graph.neighbours(node.key)).filter_map(|key| graph.node(key));
 
     let mut page = Page::new(FOCUS_BYTES);
@@ -122,9 +150,13 @@ fn excerpt<'a>(graph: &'a Graph, mut focus: Vec<&'a Node>, words: &str) -> Page 
     }
     page.limit = GRAPH_BYTES;
     let rest = graph.nodes().filter(|node| !shown.contains(&node.key));
-    let outlined = rest.take_while(|node| page.push(&node_line(graph, node, OUTLINE_CHARS))).count();
-    let hidden = count(graph.len() - shown.len() - outlined, "more node");
-    page.text += &format!("# {hidden} not shown. read_workflow searches all nodes and shows texts whole.\n");
+    let outlined =
+        rest.take(OUTLINE_NODES).take_while(|node| page.push(&node_line(graph, node, OUTLINE_CHARS))).count();
+    let left_out = match graph.len() - shown.len() - outlined {
+        0 => String::new(),
+        hidden => format!("{} not shown. ", count(hidden, "more node")),
+    };
+    page.text += &format!("# {left_out}read_workflow searches all nodes and shows texts whole.\n");
     page
 }
 

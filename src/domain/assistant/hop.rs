@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::seed::Earlier;
 use super::tools::Workbench;
 use super::{Agent, Ending, Message, Reply, Step, ToolCall, Turn, context};
 use crate::domain::graph::{Change, Graph, Rules};
@@ -27,7 +28,7 @@ pub struct Parked {
 
 impl Parked {
     /// A fresh agent, from the thread's earlier turns (oldest first) and the present graph.
-    pub fn seed(agent: &Agent, earlier: &[(Turn, bool)], turn: &Turn, graph: &Graph, revision: u64) -> Self {
+    pub fn seed(agent: &Agent, earlier: &[Earlier], turn: &Turn, graph: &Graph, revision: u64) -> Self {
         let messages = super::seed::messages(agent, earlier, turn, graph);
         Self { version: VERSION, agent: agent.id.to_owned(), messages, read_revision: revision, busy_ms: 0 }
     }
@@ -37,14 +38,17 @@ impl Parked {
         serde_json::from_str(text).ok().filter(|parked: &Self| parked.version == VERSION)
     }
 
-    /// Tells the model what others changed, if that fits; whatever it is not told stays guarded.
-    pub fn catch_up(&mut self, graph: &Graph, revision: u64, unseen: &[Change]) {
+    /// Tells the model what others changed, if that fits. Whatever it is not told stays guarded;
+    /// and once it has run into a person's change, all of them do for the rest of the turn.
+    pub fn catch_up(&mut self, turn: &Turn, graph: &Graph, revision: u64, unseen: &[Change]) {
         let Some(news) = context::news(graph, unseen) else { return };
         if let Some(Message::Results(results)) = self.messages.last_mut()
             && let Some(last) = results.last_mut()
         {
             last.text += &news;
-            self.read_revision = revision;
+            if turn.receipt.skipped.is_empty() {
+                self.read_revision = revision;
+            }
         }
     }
 

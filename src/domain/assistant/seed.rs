@@ -6,6 +6,7 @@
 use super::context::{self, Page, sent_size};
 use super::{Agent, Ending, Message, Reply, Turn};
 use crate::domain::graph::Graph;
+use crate::domain::history::{Mark, ReceiptLine};
 use crate::domain::templates;
 use crate::domain::words::{clip, listing};
 
@@ -18,17 +19,22 @@ const OLD_IMAGES: usize = 4;
 /// A generous size for the JSON around a pair of messages.
 const FRAMING_BYTES: usize = 200;
 
-/// Each earlier turn comes with whether it was reverted.
-pub(super) fn messages(agent: &Agent, earlier: &[(Turn, bool)], turn: &Turn, graph: &Graph) -> Vec<Message> {
-    let outcome_before = |index: usize| index.checked_sub(1).map(|index| outcome(&earlier[index].0, earlier[index].1));
-    let mut newest = context::workflow(graph, &turn.request);
-    if agent.can_edit() {
+/// An earlier turn, and if it was reverted, what the revert kept.
+pub type Earlier = (Turn, Option<Vec<String>>);
+
+pub(super) fn messages(agent: &Agent, earlier: &[Earlier], turn: &Turn, graph: &Graph) -> Vec<Message> {
+    let outcome_before =
+        |index: usize| index.checked_sub(1).map(|index| outcome(&earlier[index].0, earlier[index].1.as_deref()));
+    let recent = earlier.last().map(|(last, _)| last.receipt.nodes.keys().copied().collect()).unwrap_or_default();
+    let mut newest = context::workflow(graph, &turn.request, &recent);
+    // A short request about a graph that exists is an edit, where examples only distract.
+    if agent.can_edit() && (graph.len() < 2 || turn.request.text.len() > 60) {
         newest += &examples(&turn.request.text);
     }
     newest.extend(outcome_before(earlier.len()));
     if !turn.steps.is_empty() {
         newest += "<note>You began on the request below and were interrupted. Do only what is left.</note>\n";
-        newest += &outcome(turn, false);
+        newest += &outcome(turn, None);
     }
     newest += &words(turn, usize::MAX);
 
@@ -78,21 +84,23 @@ fn examples(request: &str) -> String {
     }
 }
 
-fn outcome(turn: &Turn, reverted: bool) -> String {
+fn outcome(turn: &Turn, reverted: Option<&[String]>) -> String {
     let mut facts = Vec::new();
     if turn.receipt.total > 0 {
-        let lines =
-            turn.receipt.lines.iter().map(|line| format!("{} {} {}", line.mark.symbol(), line.subject, line.after));
-        let changes = clip(&lines.map(|line| line.trim_end().to_owned()).collect::<Vec<_>>().join("; "), 300);
-        facts.push(format!("Your last turn changed: {}.", changes.replace('<', "‹")));
+        let words = |line: &ReceiptLine| match line.mark {
+            Mark::Added => format!("added {:?}", line.subject),
+            Mark::Removed => format!("removed {:?}", line.subject),
+            Mark::Changed => format!("changed {:?} from {:?} to {:?}", line.subject, line.before, line.after),
+        };
+        facts.push(format!("Your last turn {}.", clip(&listing(turn.receipt.lines.iter().take(12).map(words)), 400)));
     }
-    if reverted {
-        facts.push("The person reverted it.".to_owned());
+    if let Some(kept) = reverted {
+        facts.push(format!("The person reverted it; do not redo it unless asked. {}", clip(&kept.join(" "), 300)));
     }
     match turn.ending {
         Some(Ending::Stopped) => facts.push("The person stopped your last turn before it finished.".to_owned()),
         Some(Ending::Failed(_)) => facts.push("Your last turn ended in an error.".to_owned()),
         _ => {}
     }
-    if facts.is_empty() { String::new() } else { format!("<note>{}</note>\n", facts.join(" ")) }
+    if facts.is_empty() { String::new() } else { format!("<note>{}</note>\n", facts.join(" ").replace('<', "‹")) }
 }

@@ -65,9 +65,10 @@ fn a_large_graph_shows_the_focus_whole_and_the_rest_on_request() {
     let long = "word ".repeat(100);
     let source: String =
         (0..1000).map(|n| format!("t{n} = text(text: \"{long}end{n}!\")\no{n} = output(value: t{n})\n")).collect();
-    let request = Request { text: "copy t500".into(), selection: vec!["o900".into()], ..Request::default() };
+    let request = Request { text: "copy t500 and end640".into(), selection: vec!["o900".into()], ..Request::default() };
     let mut play = Play::new("ask", graph(&source), request);
     assert!(play.prompt().contains("end900!") && play.prompt().contains("end500!") && !play.prompt().contains("end3!"));
+    assert!(play.prompt().contains("end640!"));
     assert!(play.call("read_workflow", json!({"query": "END777!"})).text.contains("Found 1 node.\nt777 ="));
     assert!(play.call("read_workflow", json!({"ids": ["t777"]})).text.contains("end777!\")\n# t777 feeds: o777"));
     assert!(play.call("read_workflow", json!({})).text.contains("call again with offset"));
@@ -83,6 +84,12 @@ fn node_text_brings_no_file_data_and_cannot_close_its_block() {
     let play = Play::new("assistant", graph, Request::default());
     assert!(!play.prompt().contains("QUJD"));
     assert_eq!(play.prompt().matches("</workflow>").count(), 1);
+}
+
+#[test]
+fn a_text_that_was_shown_in_part_cannot_be_written_back() {
+    let mut play = Play::on("n = text(text: \"whole\")");
+    assert!(play.call("edit_workflow", json!({"operations": [Operation::set("n", "text", "wh… [cut short]")]})).failed);
 }
 
 #[test]

@@ -76,7 +76,9 @@ impl Layout<'_> {
         let anchored = group.iter().filter(|key| self.graph.neighbours(**key).any(|other| !self.new.contains(&other)));
         let mut queue: VecDeque<Key> = anchored.copied().collect();
         if queue.is_empty() {
-            queue.extend(group.first());
+            // From the top input of the last node, so that the wires into it do not cross.
+            let upstream = std::iter::successors(group.last().copied(), |key| self.graph.sources(*key).next());
+            queue.extend(upstream.last());
         }
         let mut rects = Vec::new();
         while let Some(key) = queue.pop_front() {

@@ -86,6 +86,16 @@ impl Edit<'_> {
             Operation::UpdateNode { id, title, settings, locked } => {
                 self.update(id, title.as_deref(), settings, *locked)
             }
+            Operation::ReplaceText { id, setting, old, new } => {
+                let text = self.changeable(id)?.text(setting);
+                let settings = match text.matches(old.as_str()).count() {
+                    1 => Settings::from([(setting.clone(), text.replacen(old, new, 1).into())]),
+                    times => {
+                        return Err(format!("\"old\" occurs {times} times in that text, and must occur once.").into());
+                    }
+                };
+                self.update(id, None, &settings, None)
+            }
             Operation::MoveNode { id, position } => {
                 let key = self.changeable(id)?.key;
                 self.set_fields(key, vec![(Field::Position, json!(checked_position(*position)?))])?;
@@ -104,8 +114,20 @@ impl Edit<'_> {
     }
 
     fn existing(&self, id: &str) -> Result<&Node, Obstacle> {
-        let gone = || Obstacle::Overtaken(format!("There is no node \"{}\" any more.", clip(id, MAX_ID_CHARS)));
-        self.graph.find(id).ok_or_else(gone)
+        self.graph.find(id).ok_or_else(|| Obstacle::Overtaken(self.absence(id)))
+    }
+
+    fn absence(&self, id: &str) -> String {
+        let shown = clip(id, MAX_ID_CHARS);
+        if self.rules.was_removed(id) {
+            return format!("A person removed \"{shown}\" meanwhile.");
+        }
+        // Only for a model, which may mix up ids and titles, and whose batches are small.
+        let titled = |node: &&Node| node.title.eq_ignore_ascii_case(id);
+        match self.rules.is_assistant().then(|| self.graph.nodes().find(titled)).flatten() {
+            Some(node) => format!("There is no node \"{shown}\". The node with that title has the id \"{}\".", node.id),
+            None => format!("There is no node \"{shown}\"."),
+        }
     }
 
     fn changeable(&self, id: &str) -> Result<&Node, Obstacle> {
@@ -193,10 +215,9 @@ impl Edit<'_> {
 
     fn wire_end(&self, end: End) -> Result<&Node, Obstacle> {
         match self.existing(end.id) {
-            Err(_) if !self.rules.was_removed(end.id) => Err(Obstacle::Wrong(format!(
-                "There is no node \"{}\". Add it first, or use the id of one that exists.",
-                clip(end.id, MAX_ID_CHARS)
-            ))),
+            Err(_) if !self.rules.was_removed(end.id) => {
+                Err(format!("{} Add it first, or use the id of one that exists.", self.absence(end.id)).into())
+            }
             found => found,
         }
     }
@@ -207,8 +228,14 @@ impl Edit<'_> {
         if self.graph.index_of(&edge).is_some() {
             return Ok(());
         }
-        self.rules.check_changeable(target)?;
         let occupant = wiring::check_wire(self.graph, &edge)?.cloned();
+        // A wire that leaves the scope may be replaced, so that a node can be inserted after the selection.
+        match occupant.as_ref().and_then(|wire| self.graph.node(wire.from)) {
+            Some(old) if [old, source].iter().all(|node| self.rules.is_in_scope(node)) => {
+                self.rules.check_unlocked(target)?
+            }
+            _ => self.rules.check_changeable(target)?,
+        }
         if self.rules.input_overtaken(edge.to, &edge.input) {
             return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
         }
@@ -229,6 +256,11 @@ impl Edit<'_> {
         if edges.is_empty() {
             from.candidates(source.outputs(), "output")?;
             to.candidates(target.inputs(), "input")?;
+            let was_it = |change: &Change| matches!(change, Change::EdgeRemoved { edge, .. } if edge.to == target.key && named(&edge));
+            if self.result.changes.iter().rev().take(100).any(was_it) {
+                // An earlier wire of this batch replaced it.
+                return Ok(());
+            }
             return Err(Obstacle::Overtaken(format!("There is no such wire from \"{}\" to \"{}\".", from.id, to.id)));
         }
         if let Some(edge) = edges.iter().find(|edge| self.rules.input_overtaken(edge.to, &edge.input)) {
@@ -316,6 +348,7 @@ fn checked_settings(kind: &Kind, settings: &Settings) -> Result<Settings, String
     for (name, value) in settings {
         let accepted = match kind.setting(name) {
             Some(setting) => setting.accept(value),
+            None if name == "title" => Err("The title goes beside the settings, not among them.".to_owned()),
             None if kind.inputs.iter().any(|port| port.name == name) => {
                 Err(format!("\"{name}\" is an input of {}, not a setting. Connect a node to it.", kind.name))
             }

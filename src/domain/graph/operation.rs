@@ -23,6 +23,14 @@ pub enum Operation {
         settings: Settings,
         locked: Option<bool>,
     },
+    /// Changes part of a long text. `old` must occur exactly once.
+    ReplaceText {
+        id: String,
+        setting: String,
+        old: String,
+        #[serde(default)]
+        new: String,
+    },
     MoveNode {
         id: String,
         position: Point,

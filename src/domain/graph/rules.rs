@@ -53,20 +53,25 @@ impl Rules {
 
     pub(super) fn check_unlocked(&self, node: &Node) -> Result<(), String> {
         if self.assistant && node.locked {
-            return Err(format!("\"{}\" is locked, with its inputs. Only the person can unlock it.", node.id));
+            return Err(format!("\"{}\" is locked, as are the wires into it. Only the person can unlock it.", node.id));
         }
         Ok(())
     }
 
+    pub(super) fn is_in_scope(&self, node: &Node) -> bool {
+        self.scope.as_ref().is_none_or(|(nodes, first_new)| nodes.contains(&node.key) || node.key >= *first_new)
+    }
+
     pub(super) fn check_changeable(&self, node: &Node) -> Result<(), String> {
         self.check_unlocked(node)?;
-        match &self.scope {
-            Some((nodes, first_new)) if !nodes.contains(&node.key) && node.key < *first_new => Err(format!(
-                "\"{}\" is outside the selection. Only selected and new nodes, and their inputs, may change.",
-                node.id
-            )),
-            _ => Ok(()),
+        if self.is_in_scope(node) {
+            return Ok(());
         }
+        Err(format!(
+            "\"{}\" is outside the selection. Only selected and new nodes, and the wires into them, may change. \
+             A wire that leaves them may be replaced with one connect.",
+            node.id
+        ))
     }
 
     pub(super) fn field_overtaken(&self, key: Key, field: &Field) -> bool {

@@ -122,6 +122,11 @@ fn locks_and_scope_hold_the_assistant_and_not_the_person() {
         Operation::connect("small", "out"),
     ];
     assert_eq!(apply(&mut shop, &inside, &rules).unwrap().applied, 3);
+
+    let rules = Rules::assistant([]).within([shop.find("shot").unwrap().key].into(), shop.next_key());
+    let insertion =
+        [Operation::add("mid", "resize", None), Operation::connect("shot", "mid"), Operation::connect("mid", "small")];
+    assert_eq!(apply(&mut shop, &insertion, &rules).unwrap().applied, 3);
 }
 
 #[test]
@@ -140,6 +145,25 @@ fn graph_text_reads_as_models_write_it() {
     assert_eq!(text::print(&graph(loose)), "out = output(value: idea)\nidea = text(text: \"one\\ntwo\")\n");
     let error = text::parse("a = text()\nb = text(text \"x\")").unwrap_err();
     assert_eq!(error, "Line 2, column 15: expected `:` after the name, found `\"x\")`.");
+}
+
+#[test]
+fn graph_text_refuses_several_wires_into_a_single_input() {
+    assert!(text::parse("out = output(value: [a, b])").unwrap_err().contains("out.value takes one wire"));
+}
+
+#[test]
+fn part_of_a_text_is_replaced_only_where_it_is_unambiguous() {
+    let mut shop = graph(SHOP);
+    let replace = |old: &str| Operation::ReplaceText {
+        id: "idea".into(),
+        setting: "text".into(),
+        old: old.into(),
+        new: "$& jar".into(),
+    };
+    assert_eq!(refusal(&[replace("t"), replace("vase"), replace("")], &Rules::person(), &mut shop).len(), 3);
+    edit(&mut shop, &[replace("bottle")]);
+    assert_eq!(shop.find("idea").unwrap().text("text"), "A $& jar");
 }
 
 #[test]

@@ -8,7 +8,7 @@ mod undo;
 
 use serde::{Deserialize, Serialize};
 
-pub use receipt::{Mark, Receipt, ReceiptLine};
+pub use receipt::{Mark, Receipt, ReceiptLine, mark};
 pub use revert::{Reverted, revert};
 pub use undo::UndoStack;
 

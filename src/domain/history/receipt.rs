@@ -1,6 +1,6 @@
 //! A turn's changes in words, made from what was committed and never from what the model said.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +18,7 @@ pub struct Receipt {
     pub total: usize,
     pub lines: Vec<ReceiptLine>,
     pub skipped: Vec<String>,
-    pub nodes: BTreeSet<Key>,
+    pub nodes: BTreeMap<Key, Mark>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Receipt {
         let node = |key| graph.node(key).or_else(|| removed.get(&key).copied());
         let room = MAX_LINES.saturating_sub(self.lines.len());
         self.lines.extend(changes.iter().filter_map(|change| line(change, node)).take(room));
-        self.nodes.extend(changes.iter().map(Change::subject));
+        mark(&mut self.nodes, changes);
         self.total += changes.len();
     }
 
@@ -68,6 +68,14 @@ impl Receipt {
         if self.skipped.len() < MAX_LINES && !self.skipped.iter().any(|other| other == reason) {
             self.skipped.push(reason.to_owned());
         }
+    }
+}
+
+/// A node that was added stays marked as added, whatever else happens to it.
+pub fn mark(nodes: &mut BTreeMap<Key, Mark>, changes: &[Change]) {
+    for change in changes {
+        let mark = if matches!(change, Change::NodeAdded { .. }) { Mark::Added } else { Mark::Changed };
+        nodes.entry(change.subject()).or_insert(mark);
     }
 }
 

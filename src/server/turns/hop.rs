@@ -136,7 +136,7 @@ async fn begin(app: &App, caller: &Caller, room: &Room, state: &State, agent: &A
 }
 
 fn seed(agent: &Agent, earlier: Vec<Stored>, turn: &Turn, state: &State) -> Parked {
-    let earlier: Vec<_> = earlier.into_iter().map(|stored| (stored.turn, stored.reverted.is_some())).collect();
+    let earlier: Vec<_> = earlier.into_iter().map(|stored| (stored.turn, stored.reverted)).collect();
     Parked::seed(agent, &earlier, turn, &state.graph, state.revision)
 }
 
@@ -145,7 +145,7 @@ async fn restore(app: &App, room: &Room, state: &State, agent: &Agent, stored: &
         return Ok(seed(agent, store::newest(app, room, state, EARLIER_TURNS, 1).await?, &stored.turn, state));
     };
     let unseen = unseen(room, state, &stored.turn, &parked).await?;
-    parked.catch_up(&state.graph, state.revision, &unseen);
+    parked.catch_up(&stored.turn, &state.graph, state.revision, &unseen);
     Ok(parked)
 }
 

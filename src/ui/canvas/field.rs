@@ -55,12 +55,18 @@ struct Typing {
     binding: Binding,
     /// The undo group of this spell of typing, from the first keystroke until the focus leaves.
     spell: RwSignal<Option<String>>,
+    before_spell: StoredValue<Value>,
     error: RwSignal<Option<String>>,
 }
 
 impl Typing {
     fn new(binding: Binding, read: impl Fn() -> Option<String> + 'static, write: impl Fn(&str) + 'static) -> Self {
-        let typing = Self { binding, spell: RwSignal::new(None), error: RwSignal::new(None) };
+        let typing = Self {
+            binding,
+            spell: RwSignal::new(None),
+            before_spell: StoredValue::default(),
+            error: RwSignal::new(None),
+        };
         Effect::new(move |last: Option<Value>| {
             let (value, spell) = (binding.value.get(), typing.spell.get());
             let Some(shown) = read() else { return value };
@@ -79,15 +85,20 @@ impl Typing {
     }
 
     fn input(self, typed: String) {
-        let spell = self.spell.get_untracked().unwrap_or_else(browser::random_id);
+        let spell = self.spell.get_untracked().unwrap_or_else(|| {
+            self.before_spell.set_value(self.binding.value.get_untracked());
+            browser::random_id()
+        });
         let accepted = self.binding.setting.accept(&typed.into());
         self.error.set(accepted.clone().map(|value| self.binding.set(&spell, value)).err());
         self.spell.set(Some(spell));
     }
 
+    /// A refused value must not leave behind the part of it that was typed first.
     fn blur(self) {
-        self.spell.try_set(None);
-        if let Some(error) = self.error.try_update(Option::take).flatten() {
+        let spell = self.spell.try_update(Option::take).flatten();
+        if let (Some(spell), Some(error)) = (spell, self.error.try_update(Option::take).flatten()) {
+            self.binding.set(&spell, self.before_spell.get_value());
             self.binding.doc.tell(error);
         }
     }

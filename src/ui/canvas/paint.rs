@@ -1,6 +1,6 @@
 //! Draws the grid, the wires, and the nodes that are not mounted.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use leptos::prelude::window;
 use wasm_bindgen::JsCast;
@@ -69,7 +69,7 @@ impl<'a> View<'a> {
         &self,
         canvas: &HtmlCanvasElement,
         graph: &Graph,
-        marks: &HashMap<Key, Mark>,
+        marks: &BTreeMap<Key, Mark>,
         with_nodes: bool,
     ) -> Option<()> {
         let density = window().device_pixel_ratio();
@@ -155,7 +155,7 @@ impl<'a> View<'a> {
         (self.board.camera.screen(rect.min), rect.size() * self.board.camera.zoom)
     }
 
-    fn nodes(&self, pen: &Pen, graph: &Graph, marks: &HashMap<Key, Mark>) {
+    fn nodes(&self, pen: &Pen, graph: &Graph, marks: &BTreeMap<Key, Mark>) {
         let zoom = self.board.camera.zoom;
         let fill = |colour: &str, height: Option<f64>, wanted: &dyn Fn(&Shape) -> bool| {
             pen.set_fill_style_str(colour);

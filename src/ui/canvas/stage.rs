@@ -1,7 +1,7 @@
 //! The canvas's state. Handlers change the board and ask for a frame; the frame paints once and
 //! passes on to signals only what differs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::html::{Canvas, Div, Section};
 use leptos::prelude::*;
@@ -10,7 +10,7 @@ use super::paint;
 use crate::domain::canvas::geometry::node_rect;
 use crate::domain::canvas::{Board, Camera, Gesture, PortRef, Rect, Scene};
 use crate::domain::graph::{Change, Graph, Key, Point};
-use crate::domain::history::Mark;
+use crate::domain::history::{Mark, mark};
 use crate::ui::browser;
 use crate::ui::editor::Document;
 
@@ -23,7 +23,7 @@ pub struct Stage {
     pub doc: Document,
     pub selection: RwSignal<BTreeSet<String>>,
     /// The nodes that the assistant just changed, or that a receipt is showing.
-    pub marks: RwSignal<HashMap<Key, Mark>>,
+    pub marks: RwSignal<BTreeMap<Key, Mark>>,
     pub(super) frame: NodeRef<Section>,
     pub(super) drawing: NodeRef<Canvas>,
     pub(super) world: NodeRef<Div>,
@@ -176,24 +176,19 @@ impl Stage {
 
     /// Marks what the assistant just did, and brings it into view unless the person is busy here.
     pub fn present(self, changes: &[Change]) {
-        self.marks.update(|marks| {
-            for change in changes {
-                let mark = if matches!(change, Change::NodeAdded { .. }) { Mark::Added } else { Mark::Changed };
-                marks.entry(change.subject()).or_insert(mark);
-            }
-        });
+        self.marks.update(|marks| mark(marks, changes));
         if self.is_idle() && self.input.read_value().typing_in.is_none() {
             self.reveal(changes.iter().map(Change::subject));
         }
     }
 
     /// Highlights a receipt's nodes.
-    pub fn show(self, keys: &BTreeSet<Key>) {
-        if self.doc.graph(|graph| keys.iter().all(|key| graph.node(*key).is_none())) {
+    pub fn show(self, nodes: &BTreeMap<Key, Mark>) {
+        if self.doc.graph(|graph| nodes.keys().all(|key| graph.node(*key).is_none())) {
             self.doc.tell("None of those nodes is on the canvas now.".to_owned());
         }
-        self.marks.set(keys.iter().map(|key| (*key, Mark::Changed)).collect());
-        self.reveal(keys.iter().copied());
+        self.marks.set(nodes.clone());
+        self.reveal(nodes.keys().copied());
     }
 
     pub(super) fn repaint(self) {

@@ -5,7 +5,7 @@ use leptos::task::spawn_local;
 
 use super::{Chat, receipt};
 use crate::domain::assistant::tools::TOOLS;
-use crate::domain::assistant::{Agent, Call, Ending, Request};
+use crate::domain::assistant::{Agent, Call, Ending, Request, offline};
 use crate::domain::protocol::TurnView;
 use crate::domain::words::count;
 use crate::ui::browser;
@@ -34,7 +34,9 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     };
     // Repeating a turn that succeeded in changing something would make the changes twice.
     let can_retry = move || {
-        let repeatable = view.with(|view| view.turn.receipt.total == 0 || view.reverted.is_some());
+        let repeatable = view.with(|view| {
+            view.turn.model != offline::MODEL && (view.turn.receipt.total == 0 || view.reverted.is_some())
+        });
         newest.get() && ending.get().is_some_and(|ending| ending != Ending::Answered || repeatable)
     };
     view! {

@@ -48,6 +48,10 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
             </button>
         }
     };
+    let example = match setup.model {
+        Some(_) => "Put my product photo in three scenes and make square versions for the shop",
+        None => "Add an image, then add a resize after it with width 800, then add an output after it",
+    };
     let model_note = match setup.model {
         Some(model) => view! { <span class="quiet">{model}</span> }.into_any(),
         None => view! {
@@ -61,7 +65,7 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
             <h1><label for="description">"Describe a workflow"</label></h1>
             <div class="composer quickstart">
                 <textarea id="description" rows="3" autofocus node_ref=input
-                    placeholder="Put my product photo in three scenes and make square versions for the shop"
+                    placeholder=example
                     on:keydown=move |event| {
                         if is_submit(&event) {
                             event.prevent_default();

@@ -73,7 +73,7 @@ fn what_is_not_understood_changes_nothing_and_says_why() {
         ("connect Prompt", "Write it as"),
         ("remove it", "Select one node"),
         ("set colour of Prompt to red", "no setting \"colour\""),
-        ("how do I add a resize node?", "Resize"),
+        ("how do I add a resize node?", "**Add a node**"),
         ("can you remove Output?", ""),
     ];
     for (command, expected) in cases {

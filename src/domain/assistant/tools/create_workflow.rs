@@ -2,6 +2,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Tool, Workbench, arguments, text};
+use crate::domain::assistant::context::node_line;
 use crate::domain::graph::{Operation, text::parse};
 use crate::domain::templates::{TEMPLATES, Template};
 use crate::domain::words::{choices, clip, listing};
@@ -59,13 +60,15 @@ fn run(bench: &mut Workbench, written: &Value) -> Result<String, String> {
     if replace {
         operations.splice(..0, bench.graph.nodes().map(|node| Operation::remove(&node.id)));
     }
+    let first_new = bench.graph.next_key();
     let mut report = bench.edit(&operations)?;
     if !renamed.is_empty() {
         let pairs = listing(renamed.iter().map(|(old, new)| format!("{old} as {new}")));
         report += &format!("\nSome ids were in use, so these were added under new ones: {}", clip(&pairs, 1_000));
     }
     if source.as_str() != text(written, "graph") {
-        report += &format!("\nThe template is:\n{source}");
+        let added = bench.graph.nodes().filter(|node| node.key >= first_new);
+        report.extend(added.map(|node| format!("\n{}", node_line(bench.graph, node, usize::MAX))));
     }
     Ok(report)
 }

@@ -10,7 +10,8 @@ pub static TOOL: Tool = Tool {
     name: "edit_workflow",
     description: "Changes the workflow with a batch of small operations, applied in order. \
         add_node takes id, kind and optionally title and settings. update_node takes id and title or settings, \
-        and changes only what it names. connect and disconnect take from and to. remove_node takes id and removes \
+        and changes only what it names. replace_text takes id, setting, old and new, and changes the one place in a long \
+        text where old occurs. connect and disconnect take from and to. remove_node takes id and removes \
         the node's wires too. Connecting to an occupied single input replaces its wire.",
     parameters,
     busy: "Editing the workflow",
@@ -29,11 +30,14 @@ fn parameters() -> Value {
             "operations": {"type": "array", "items": {
                 "type": "object",
                 "properties": {
-                    "op": {"type": "string", "enum": ["add_node", "update_node", "connect", "disconnect", "remove_node"]},
+                    "op": {"type": "string", "enum": ["add_node", "update_node", "replace_text", "connect", "disconnect", "remove_node"]},
                     "id": string,
                     "kind": string,
                     "title": string,
                     "settings": {"type": "array", "items": setting, "description": "Numbers go as strings. An empty value clears the setting."},
+                    "setting": string,
+                    "old": string,
+                    "new": string,
                     "from": end,
                     "to": end,
                 },

@@ -77,6 +77,9 @@ fn run(bench: &mut Workbench, written: &Value) -> Result<String, String> {
     let found: Vec<&Node> = graph.nodes().filter(matches).collect();
     let mut page = Page::new(SEARCH_BYTES);
     page.push(&format!("# Found {}.", count(found.len(), "node")));
+    if found.is_empty() {
+        page.push("# Every word must match; try fewer.");
+    }
     let offset = offset.unwrap_or(0).min(found.len());
     let shown = found[offset..].iter().take_while(|node| page.push(&clip(&node_line(graph, node, SEARCH_CHARS), 1_000))).count();
     if offset + shown < found.len() {

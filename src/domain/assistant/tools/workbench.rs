@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::domain::assistant::context::Page;
+use crate::domain::assistant::context::{CUT_SHORT, FILE_LEFT_OUT, Page};
 use crate::domain::assistant::{Agent, Call, ToolCall, ToolResult};
 use crate::domain::graph::{Change, Graph, Note, Operation, Refusal, Rules, apply, problems};
 use crate::domain::history::Receipt;
@@ -38,7 +38,7 @@ impl Workbench<'_> {
             label: match (tool, &outcome) {
                 (Some(tool), Ok(_)) => tool.done.to_owned(),
                 (Some(tool), Err(_)) => format!("{} did not work", tool.busy),
-                (None, _) => "Refused a tool that this agent lacks".to_owned(),
+                (None, _) => format!("{} may not do that", agent.name),
             },
             arguments: tool.map(|tool| clip((tool.describe)(&call.arguments).trim(), 4_000)).unwrap_or_default(),
             error: outcome.clone().err(),
@@ -50,14 +50,20 @@ impl Workbench<'_> {
 
     /// Applies one batch and reports truthfully on it.
     pub(super) fn edit(&mut self, operations: &[Operation]) -> Result<String, String> {
+        if operations.iter().any(holds_cut_text) {
+            return Err(
+                "Nothing was changed. You saw only part of that text. Use replace_text, or read it whole first."
+                    .to_owned(),
+            );
+        }
         let mut report = Page::new(REPORT_BYTES);
         let tell = |report: &mut Page, verb: &str, notes: &[Note]| {
             for Note { index, reason } in notes {
-                report.push(&format!("{verb} operation {} ({}): {reason}", index + 1, subject(operations.get(*index))));
+                report.push(&format!("{verb} `{}`: {reason}", subject(operations.get(*index))));
             }
         };
         let applied = apply(self.graph, operations, self.rules).map_err(|Refusal(wrong)| {
-            report.push("Nothing was changed.");
+            report.push("Nothing was changed. Send the whole call again, with these corrected or left out:");
             tell(&mut report, "Refused", &wrong);
             report.text.trim_end().to_owned()
         })?;
@@ -83,11 +89,20 @@ impl Workbench<'_> {
     }
 }
 
+/// Writing back a text that was shown in part would lose the rest of it.
+fn holds_cut_text(operation: &Operation) -> bool {
+    let (Operation::AddNode { settings, .. } | Operation::UpdateNode { settings, .. }) = operation else {
+        return false;
+    };
+    settings.values().filter_map(Value::as_str).any(|text| text.contains(CUT_SHORT) || text.contains(FILE_LEFT_OUT))
+}
+
 /// An operation in a few words.
 pub(super) fn subject(operation: Option<&Operation>) -> String {
     let words = match operation {
         Some(Operation::AddNode { id, kind, .. }) => format!("add {id} as {kind}"),
         Some(Operation::UpdateNode { id, .. }) => format!("update {id}"),
+        Some(Operation::ReplaceText { id, old, new, .. }) => format!("in {id}, replace “{old}” with “{new}”"),
         Some(Operation::MoveNode { id, .. }) => format!("move {id}"),
         Some(Operation::Connect { from, to }) => format!("connect {from} → {to}"),
         Some(Operation::Disconnect { from, to }) => format!("disconnect {from} → {to}"),

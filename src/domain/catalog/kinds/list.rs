@@ -4,7 +4,7 @@ pub static KIND: Kind = Kind {
     name: "list",
     label: "List",
     category: Category::Input,
-    summary: "Several texts. Whatever it feeds works on each item.",
+    summary: "Several texts, one a line, typed in or wired in. Whatever it feeds works on each item.",
     aliases: &["array", "batch", "items"],
     inputs: &[Port::new("text", Medium::Text).optional()],
     outputs: &[Port::new("items", Medium::Text)],

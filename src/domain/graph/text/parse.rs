@@ -1,8 +1,9 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::is_name_letter;
+use crate::domain::catalog::Kind;
 use crate::domain::graph::{End, Graph, Operation, Settings};
 use crate::domain::words::clip;
 
@@ -18,6 +19,19 @@ struct Statement {
     settings: Settings,
     /// The source, as `node` or `node.port`, and the input.
     wires: Vec<(String, String)>,
+}
+
+impl Statement {
+    /// Applied one by one, each such wire would quietly replace the one before.
+    fn check_wires(&self) -> Result<(), String> {
+        let inputs = Kind::named(&self.kind).map_or(&[][..], |kind| kind.inputs);
+        let mut seen = HashSet::new();
+        let takes_many = |input: &str| inputs.iter().any(|port| port.name == input && port.many);
+        match self.wires.iter().find(|(_, input)| !takes_many(input) && !seen.insert(input)) {
+            Some((_, input)) => Err(format!("{}.{input} takes one wire, not several. Use a node for each.", self.id)),
+            None => Ok(()),
+        }
+    }
 }
 
 impl Script {
@@ -66,6 +80,7 @@ pub fn parse(text: &str) -> Result<Script, String> {
             let found = parser.rest.lines().next().map_or("the end".to_owned(), |rest| format!("`{}`", clip(rest, 30)));
             format!("Line {line}, column {column}: expected {expected}, found {found}.")
         })?;
+        statement.check_wires()?;
         script.0.push(statement);
     }
     Ok(script)
@@ -152,6 +167,9 @@ impl<'a> Parser<'a> {
             Ok(())
         };
         if self.eat('[') {
+            if self.skip_blanks().starts_with('"') {
+                return Err("a node id, as [ ] holds only wires (a list's items are one string, an item a line)");
+            }
             return self.separated(']', "`,` or `]`", wire);
         }
         match self.literal()? {
