@@ -1,6 +1,7 @@
 //! Server functions. Each identifies the caller and calls one service.
 
 pub mod chat;
+pub mod runs;
 pub mod settings;
 pub mod workflows;
 

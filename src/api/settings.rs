@@ -2,8 +2,9 @@
 
 use super::endpoint;
 use crate::domain::protocol::{Models, SettingsView};
+use crate::domain::run::Price;
 #[cfg(feature = "ssr")]
-use crate::{domain::assistant::Roster, server::models, server::settings};
+use crate::{domain::assistant::Roster, domain::run::Budget, server::models, server::settings};
 
 endpoint!("settings/get", fn get_settings() -> SettingsView, |app, _| Ok(settings::view(&app)));
 
@@ -21,3 +22,9 @@ endpoint!("providers/remove", fn remove_provider(provider: String) -> SettingsVi
 
 endpoint!("providers/models", fn list_models(provider: String, address: Option<String>, key: Option<String>) -> Models,
     |app, _| models::list(&app, &provider, &address.unwrap_or_default(), &key.unwrap_or_default()).await.map(|models| Models { models }));
+
+endpoint!("settings/budget", fn save_budget(threshold_usd: f64, daily_cap_usd: Option<f64>, daily_unknown_calls: u32) -> SettingsView,
+    |app, _| settings::save_budget(&app, Budget { threshold_usd, daily_cap_usd, daily_unknown_calls }).await);
+
+endpoint!("settings/price", fn save_price(model: String, price: Option<Price>) -> SettingsView,
+    |app, _| settings::save_price(&app, &model, price).await);

@@ -8,6 +8,7 @@ pub mod history;
 pub mod protocol;
 pub mod providers;
 pub mod replica;
+pub mod run;
 pub mod templates;
 #[cfg(test)]
 mod testing;

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::assistant::{Roster, Turn};
+use super::catalog::Medium;
 use super::graph::{Graph, Note, Point, Settings};
 use super::history::Batch;
+use super::run::{Budget, Prices};
 
 pub const MAX_UPLOAD_BYTES: usize = 100 << 20;
 pub const MAX_ATTACHMENTS: usize = 8;
@@ -171,6 +173,8 @@ pub enum Event {
     Turn(Box<TurnView>),
     Streaming(Streaming),
     Setup(Setup),
+    /// A run got further, or a result was chosen. The tab asks for what it shows.
+    Runs,
     Named(String),
     Deleted(bool),
     /// The tab is ahead of the server, as after a restore from backup.
@@ -194,6 +198,8 @@ pub struct SettingsView {
     /// `HOPWIRE_MODEL` is set, and decides the model.
     pub model_is_fixed: bool,
     pub providers: Vec<ProviderView>,
+    pub budget: Budget,
+    pub prices: Prices,
 }
 
 /// Never holds the key.
@@ -222,4 +228,7 @@ pub struct Uploaded {
     pub asset: String,
     pub width: u32,
     pub height: u32,
+    pub medium: Medium,
+    /// A table's.
+    pub columns: Vec<String>,
 }

@@ -179,7 +179,13 @@ impl Replica {
                 _ => self.graph.node(change.subject()),
             };
             self.touched.ids.extend(node.map(|node| node.id.clone()));
-            self.touched.geometry |= change.is_move() || !matches!(change, Change::FieldSet { .. });
+            let kind = node.map(|node| node.spec());
+            let ports_may_change = kind.is_some_and(|kind| kind.inputs_for.or(kind.outputs_for).is_some());
+            self.touched.geometry |= ports_may_change || change.is_move() || !matches!(change, Change::FieldSet { .. });
+            if kind.is_some_and(|kind| kind.outputs_for.is_some()) {
+                let targets = self.graph.targets(change.subject()).filter_map(|key| self.graph.node(key));
+                self.touched.ids.extend(targets.map(|node| node.id.clone()));
+            }
         }
     }
 }

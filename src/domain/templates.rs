@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::catalog::Work;
 use super::graph::{Graph, Rules, apply, text};
 use super::words::{Indexed, keywords, rank};
 
@@ -25,13 +26,34 @@ macro_rules! template {
 }
 
 pub static TEMPLATES: &[Template] = &[
-    template!("text-to-image", "Text to image", "Turn a prompt into a picture."),
+    template!("social-sizes", "Social sizes", "Resize one photo to square, story and banner, as WebP."),
+    template!("offer-cards", "Offer cards", "Write each row of a spreadsheet on a product photo, with a logo."),
+    template!(
+        "scene-mockups",
+        "Scene mockups",
+        "Stand a cutout on several backdrops, as a contact sheet and an animated GIF."
+    ),
+    template!("photo-touch-up", "Photo touch-up", "Adjust colour and sharpen a photo, and compare before and after."),
     template!("product-shots", "Product shots", "Place a product photo in several scenes, squared for the shop."),
+    template!("catalogue", "Catalogue", "Make a picture and a description for each row of a spreadsheet."),
+    template!("text-to-image", "Text to image", "Turn a prompt into a picture."),
     template!("social-post", "Social post", "Write a caption and make a matching picture from one idea."),
     template!("photo-caption", "Photo caption", "Describe a photo as alt text, and make a thumbnail of it."),
+    template!(
+        "pick-and-upscale",
+        "Pick and upscale",
+        "Draw an idea in several styles, review them, and upscale the ones you pick."
+    ),
+    template!("new-background", "New background", "Remove a photo's background and put it on a generated one."),
+    template!("video-ad", "Video ad", "Animate a product photo, with a written script and a voice-over."),
 ];
 
 impl Template {
+    /// It runs as it is, on the samples.
+    pub fn needs_no_key(&self) -> bool {
+        self.build().is_ok_and(|graph| graph.nodes().all(|node| !matches!(node.spec().work, Work::Model(_))))
+    }
+
     pub fn build(&self) -> Result<Graph, String> {
         let mut graph = Graph::default();
         let built = apply(&mut graph, &text::parse(self.graph)?.operations(), &Rules::person());

@@ -85,3 +85,24 @@ pub fn name_for(description: &str) -> String {
     let name = clip(name.trim_end_matches(['.', ',', ':']), 60);
     name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
 }
+
+/// Safe as a file's name on every system.
+pub fn file_name(text: &str) -> String {
+    let plain: String = text
+        .chars()
+        .map(|letter| if letter.is_control() || "/\\:*?\"<>|…".contains(letter) { ' ' } else { letter })
+        .collect();
+    let name: String = plain.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(56).collect();
+    let name = name.trim_matches(['.', ' ']);
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(|letter: char| letter.is_ascii_digit())
+        .to_lowercase();
+    match stem.as_str() {
+        _ if name.is_empty() => "Result".to_owned(),
+        "con" | "prn" | "aux" | "nul" | "com" | "lpt" => format!("_{name}"),
+        _ => name.to_owned(),
+    }
+}

@@ -1,5 +1,7 @@
 //! A person's edits, undos and reverts, each appended to the log as one batch.
 
+use std::sync::Arc;
+
 use serde::de::DeserializeOwned;
 
 use super::db::sql;
@@ -57,7 +59,7 @@ pub async fn edit(
 }
 
 /// Takes back one step of the log. The undo is itself the step `edit:REQUEST_ID`.
-pub async fn undo(app: &App, caller: &Caller, id: &str, request_id: String, step: &str) -> Result<RevertReply> {
+pub async fn undo(app: &Arc<App>, caller: &Caller, id: &str, request_id: String, step: &str) -> Result<RevertReply> {
     let room = app.rooms.open(caller, id).await?;
     if let Some(turn) = step.strip_prefix(&turn_step("")) {
         turns::stop(app, caller, turn).await?;
@@ -70,7 +72,7 @@ pub async fn undo(app: &App, caller: &Caller, id: &str, request_id: String, step
 }
 
 /// Reverts a turn, stopping it first if it is still going. A second revert does nothing.
-pub async fn revert(app: &App, caller: &Caller, turn: &str, request_id: Option<String>) -> Result<RevertReply> {
+pub async fn revert(app: &Arc<App>, caller: &Caller, turn: &str, request_id: Option<String>) -> Result<RevertReply> {
     request_id.as_deref().map(check_request_id).transpose()?;
     let workflow_id = turns::store::find(app, caller, turn).await?.and_then(|stored| stored.workflow_id);
     let room = app.rooms.open(caller, &workflow_id.ok_or_else(|| Failure::not_found("turn"))?).await?;

@@ -8,13 +8,15 @@ pub mod http;
 mod markdown;
 mod media;
 pub mod models;
+mod pixels;
 mod rooms;
+pub mod runs;
 mod secrets;
 pub mod settings;
+pub mod spending;
 pub mod turns;
 pub mod workflows;
 
-use std::fs::{DirBuilder, File};
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -22,7 +24,8 @@ use anyhow::Context;
 
 pub use config::Config;
 
-use crate::domain::protocol::Failure;
+use crate::domain::catalog::Medium;
+use crate::domain::protocol::{Failure, Uploaded};
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
@@ -32,32 +35,19 @@ pub struct App {
     rooms: Arc<rooms::Rooms>,
     settings: settings::Settings,
     media: media::Store,
-    _folder_lock: File,
+    runs: runs::Runner,
 }
 
 impl App {
     pub async fn open(config: Config) -> anyhow::Result<Arc<Self>> {
-        let folder = &config.data_dir;
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder
-            .recursive(true)
-            .create(folder)
-            .with_context(|| format!("Cannot create the data folder {}", folder.display()))?;
-        let folder_lock =
-            File::create(folder.join("lock")).with_context(|| format!("Cannot write to {}", folder.display()))?;
-        folder_lock.try_lock().ok().with_context(|| {
-            format!("Another Hopwire is using {}. Stop it, or choose another folder with --data-dir.", folder.display())
-        })?;
-
+        let folder = config.folder()?;
         let db = db::Db::open(&config).await.context("Cannot open the database")?;
         Ok(Arc::new(Self {
             rooms: rooms::Rooms::new(db.clone()),
             settings: settings::Settings::load(db.clone(), &config).await?,
             media: media::Store::open(db.clone(), &folder.join("media"))?,
+            runs: runs::Runner::new(db.clone(), &config)?,
             db,
-            _folder_lock: folder_lock,
         }))
     }
 }
@@ -71,6 +61,15 @@ impl Caller {
     pub fn local() -> Self {
         Self("local".to_owned())
     }
+
+    /// Owns what `hopwire run` makes, which keeps it out of the person's library.
+    pub fn command_line() -> Self {
+        Self("command-line".to_owned())
+    }
+}
+
+pub async fn upload(app: &App, bytes: Vec<u8>, expected: Medium) -> Result<Uploaded> {
+    app.media.add(bytes.into(), expected).await
 }
 
 fn now_ms() -> i64 {

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::extract::ws::Utf8Bytes;
-use tokio::sync::{Mutex, MutexGuard, broadcast};
+use tokio::sync::{Mutex, MutexGuard, OnceCell, broadcast};
 
 use super::db::{Db, Statement, sql};
+use super::runs::notes::Notes;
 use super::turns::Flight;
 use super::{Caller, Result, now_ms};
 use crate::domain::graph::{Change, Graph};
@@ -28,6 +29,7 @@ pub struct Rooms {
 
 pub struct Room {
     pub id: String,
+    pub notes: OnceCell<Notes>,
     owner: String,
     db: Db,
     state: Mutex<State>,
@@ -112,7 +114,15 @@ impl Rooms {
             doubtful: true,
         };
         let (db, events) = (self.db.clone(), broadcast::Sender::new(EVENT_BACKLOG));
-        Ok(Room { id: id.to_owned(), owner, db, state: Mutex::new(state), events, used: AtomicBool::new(true) })
+        Ok(Room {
+            id: id.to_owned(),
+            notes: OnceCell::new(),
+            owner,
+            db,
+            state: Mutex::new(state),
+            events,
+            used: AtomicBool::new(true),
+        })
     }
 }
 

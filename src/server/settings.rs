@@ -2,6 +2,7 @@
 //! what is saved.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
@@ -12,8 +13,10 @@ use super::models::Connection;
 use super::secrets::Vault;
 use super::{App, Config, Result};
 use crate::domain::assistant::{Roster, offline};
+use crate::domain::catalog::Task;
 use crate::domain::protocol::{Failure, ProviderView, SettingsView, Setup, Source};
-use crate::domain::providers::{PROVIDERS, Provider};
+use crate::domain::providers::{PROVIDERS, Provider, model_for_node};
+use crate::domain::run::{Budget, Price, Prices, Terms};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -21,6 +24,23 @@ struct Saved {
     roster: Option<Roster>,
     model: Option<String>,
     providers: BTreeMap<String, SavedProvider>,
+    budget: Option<Budget>,
+    /// Laid over the shipped prices, so that those that were not edited stay current.
+    prices: BTreeMap<String, Option<Price>>,
+    prices_edited: String,
+    #[serde(skip)]
+    all_prices: Arc<Prices>,
+}
+
+impl Saved {
+    fn with_prices_worked_out(mut self) -> Self {
+        let mut all = Prices::shipped();
+        all.models.retain(|model, _| !self.prices.contains_key(model));
+        all.models.extend(self.prices.iter().filter_map(|(model, price)| Some((model.clone(), (*price)?))));
+        all.date = all.date.max(self.prices_edited.clone());
+        self.all_prices = all.into();
+        self
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,13 +71,13 @@ impl Changes {
 impl Settings {
     pub(super) async fn load(db: Db, config: &Config) -> anyhow::Result<Self> {
         let row: Option<(String,)> = db.row(sql!("SELECT value FROM settings WHERE name = 'app'")).await?;
-        let saved = row.map(|(value,)| serde_json::from_str(&value)).transpose()?.unwrap_or_default();
+        let saved: Saved = row.map(|(value,)| serde_json::from_str(&value)).transpose()?.unwrap_or_default();
         Ok(Self {
             db,
             vault: Vault::open(&config.data_dir.join("secret.key"))?,
             fixed_model: config.variable("HOPWIRE_MODEL").map(str::to_owned),
             from_environment: Connection::all_from(config).map_err(anyhow::Error::msg)?,
-            saved: watch::Sender::new(saved),
+            saved: watch::Sender::new(saved.with_prices_worked_out()),
             saving: Mutex::new(()),
         })
     }
@@ -67,7 +87,7 @@ impl Settings {
     }
 
     pub(super) fn setup(&self) -> Setup {
-        let Saved { roster, model, providers } = &*self.saved.borrow();
+        let Saved { roster, model, providers, .. } = &*self.saved.borrow();
         let is_set_up =
             |provider: &Provider| providers.contains_key(provider.id) || self.environment(provider).is_some();
         let usable = |model: &String| {
@@ -76,11 +96,29 @@ impl Settings {
         let first = || {
             PROVIDERS
                 .iter()
-                .find(|provider| is_set_up(provider))
+                .find(|provider| is_set_up(provider) && provider.model_for(Task::Text).is_some())
                 .map(|provider| format!("{}/{}", provider.id, provider.default_model))
         };
         let model = self.fixed_model.clone().or_else(|| model.clone().filter(usable)).or_else(first);
         Setup { roster: roster.clone().unwrap_or_default(), model: model.filter(|model| model != offline::MODEL) }
+    }
+
+    pub(super) fn budget(&self) -> Budget {
+        self.saved.borrow().budget.unwrap_or_default()
+    }
+
+    pub(super) fn prices(&self) -> Arc<Prices> {
+        self.saved.borrow().all_prices.clone()
+    }
+
+    pub(super) fn terms(&self, workflow: &str) -> Terms {
+        let is_set_up = |provider: &&Provider| {
+            self.saved.borrow().providers.contains_key(provider.id) || self.environment(provider).is_some()
+        };
+        let (set_up, text_model): (Vec<&Provider>, _) =
+            (PROVIDERS.iter().filter(is_set_up).collect(), self.setup().model);
+        let model = Box::new(move |task, named: &str| model_for_node(task, named, text_model.as_deref(), &set_up));
+        Terms { workflow: workflow.to_owned(), model, prices: self.prices() }
     }
 
     fn environment(&self, provider: &Provider) -> Option<&Connection> {
@@ -121,6 +159,8 @@ impl Settings {
             setup: self.setup(),
             model_is_fixed: self.fixed_model.is_some(),
             providers: PROVIDERS.iter().map(provider).collect(),
+            budget: self.budget(),
+            prices: Prices::clone(&self.prices()),
         }
     }
 
@@ -131,7 +171,7 @@ impl Settings {
         let upsert =
             "INSERT INTO settings (name, value) VALUES ('app', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
         self.db.write([sql!(upsert, serde_json::to_string(&saved)?)]).await?;
-        self.saved.send_replace(saved);
+        self.saved.send_replace(saved.with_prices_worked_out());
         Ok(self.view())
     }
 
@@ -177,8 +217,10 @@ pub async fn save_model(app: &App, model: &str) -> Result<SettingsView> {
         return Err(Failure::conflict("HOPWIRE_MODEL decides the model. Unset it to choose one here."));
     }
     if model != offline::MODEL {
-        Provider::of_model(model)
-            .and_then(|(provider, _)| app.settings.connection(provider))
+        let (provider, _) = Provider::of_model(model).map_err(Failure::bad_request)?;
+        provider
+            .check_does(Task::Text)
+            .and_then(|()| app.settings.connection(provider))
             .map_err(Failure::bad_request)?;
     }
     app.settings.change(|saved| saved.model = Some(model.to_owned())).await
@@ -201,4 +243,27 @@ pub async fn save_provider(app: &App, provider: &str, address: &str, key: &str) 
 
 pub async fn remove_provider(app: &App, provider: &str) -> Result<SettingsView> {
     app.settings.change(|saved| drop(saved.providers.remove(provider))).await
+}
+
+pub async fn save_budget(app: &App, budget: Budget) -> Result<SettingsView> {
+    if ![Some(budget.threshold_usd), budget.daily_cap_usd].into_iter().flatten().all(|usd| (0.0..1e9).contains(&usd)) {
+        return Err(Failure::bad_request("An amount is a number of dollars, zero or more."));
+    }
+    app.settings.change(|saved| saved.budget = Some(budget)).await
+}
+
+/// With no price, the model's becomes unknown.
+pub async fn save_price(app: &App, model: &str, price: Option<Price>) -> Result<SettingsView> {
+    let model = model.trim();
+    Provider::of_model(model).map_err(Failure::bad_request)?;
+    if price.is_some_and(|price| !price.is_sound()) {
+        return Err(Failure::bad_request(
+            "A price has at least one of input, output and call, each in dollars, zero or more.",
+        ));
+    }
+    let edit = |saved: &mut Saved| {
+        saved.prices.insert(model.to_owned(), price);
+        saved.prices_edited = super::spending::date_of(super::now_ms());
+    };
+    app.settings.change(edit).await
 }

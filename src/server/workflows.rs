@@ -1,7 +1,9 @@
 //! A person's library of workflows.
 
+use std::sync::Arc;
+
 use super::db::sql;
-use super::{App, Caller, Result, new_id, now_ms, turns};
+use super::{App, Caller, Result, new_id, now_ms, runs, turns};
 use crate::domain::graph::{Graph, Node, problems};
 use crate::domain::protocol::{
     Editor, Event, Failure, Workflow, WorkflowEdge, WorkflowList, WorkflowNode, WorkflowSummary,
@@ -28,10 +30,11 @@ pub async fn create(app: &App, caller: &Caller, name: &str, template: Option<&st
         }
         None => Graph::default(),
     };
-    insert(app, caller, name, &graph).await
+    insert(app, caller, name, &graph, None).await
 }
 
-async fn insert(app: &App, caller: &Caller, name: &str, graph: &Graph) -> Result<String> {
+/// With `copy_of`, it starts with that workflow's chosen takes and last results.
+pub async fn insert(app: &App, caller: &Caller, name: &str, graph: &Graph, copy_of: Option<&str>) -> Result<String> {
     let id = new_id();
     let workflow = sql!(
         "INSERT INTO workflows (id, owner, name, thread_id, node_count, deleted, updated_at) VALUES ($1, $2, $3, $4, $5, 0, $6)",
@@ -47,14 +50,15 @@ async fn insert(app: &App, caller: &Caller, name: &str, graph: &Graph) -> Result
         &id,
         serde_json::to_string(graph)?
     );
-    app.db.write([workflow, snapshot]).await?;
+    let notes = copy_of.into_iter().flat_map(|original| runs::notes::copy(original, &id));
+    app.db.write(Vec::from_iter([workflow, snapshot].into_iter().chain(notes))).await?;
     Ok(id)
 }
 
 pub async fn duplicate(app: &App, caller: &Caller, id: &str) -> Result<String> {
     let room = app.rooms.open(caller, id).await?;
     let state = room.lock().await?;
-    insert(app, caller, &format!("{} copy", clip(&state.name, MAX_NAME_CHARS - 6)), &state.graph).await
+    insert(app, caller, &format!("{} copy", clip(&state.name, MAX_NAME_CHARS - 6)), &state.graph, Some(id)).await
 }
 
 pub async fn list(app: &App, caller: &Caller, deleted: bool, search: &str, offset: u32) -> Result<WorkflowList> {
@@ -122,8 +126,9 @@ pub async fn rename(app: &App, caller: &Caller, id: &str, name: &str) -> Result<
 }
 
 /// Moves a workflow to the trash, or back.
-pub async fn set_deleted(app: &App, caller: &Caller, id: &str, deleted: bool) -> Result<()> {
+pub async fn set_deleted(app: &Arc<App>, caller: &Caller, id: &str, deleted: bool) -> Result<()> {
     let room = app.rooms.open(caller, id).await?;
+    runs::stop_all_in(app, caller, id).await?;
     let mut state = turns::lock_with_no_live_turn(app, &room).await?;
     app.db
         .write([sql!("UPDATE workflows SET deleted = $2, updated_at = $3 WHERE id = $1", id, deleted, now_ms())])

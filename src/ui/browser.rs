@@ -9,6 +9,7 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, Event, File, FileList, HtmlElement, ResizeObserver};
 
+use crate::domain::catalog::Medium;
 use crate::domain::protocol::{Failure, MAX_UPLOAD_BYTES, Uploaded};
 
 pub fn random_id() -> String {
@@ -98,7 +99,7 @@ pub fn chosen_files(event: &Event) -> Vec<File> {
 }
 
 /// The error names the file.
-pub async fn upload(file: &File) -> Result<Uploaded, String> {
+pub async fn upload(file: &File, expected: Medium) -> Result<Uploaded, String> {
     let send = async {
         if file.size() > MAX_UPLOAD_BYTES as f64 {
             return Ok(Err(Failure::new(
@@ -106,7 +107,10 @@ pub async fn upload(file: &File) -> Result<Uploaded, String> {
                 format!("This is too large. The limit is {} MB.", MAX_UPLOAD_BYTES >> 20),
             )));
         }
-        let response = gloo_net::http::Request::post("/api/media/upload").body(file)?.send().await?;
+        let response = gloo_net::http::Request::post(&format!("/api/media/upload?medium={}", expected.name()))
+            .body(file)?
+            .send()
+            .await?;
         Ok(if response.ok() { Ok(response.json().await?) } else { Err(response.json().await?) })
     };
     let answer = send.await.unwrap_or_else(|_: gloo_net::Error| Err(Failure::unreachable()));
@@ -115,4 +119,8 @@ pub async fn upload(file: &File) -> Result<Uploaded, String> {
 
 pub fn thumbnail(hash: &str) -> String {
     format!("/media/{hash}/thumbnail")
+}
+
+pub fn original(asset: &str) -> String {
+    format!("/media/{asset}")
 }

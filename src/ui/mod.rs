@@ -7,6 +7,7 @@ mod editor;
 mod home;
 mod icons;
 mod parts;
+mod runs;
 mod settings;
 
 use leptos::prelude::*;

@@ -1,11 +1,11 @@
 //! Small pieces that several pages use.
 
 use leptos::ev::KeyboardEvent;
-use leptos::html::Input;
+use leptos::html::{Dialog, Input};
 use leptos::prelude::*;
 
 use super::browser;
-use super::icons::icon;
+use super::icons::{self, icon};
 
 pub fn icon_button(
     path: &'static str,
@@ -23,6 +23,34 @@ pub fn icon_button(
         .into_any()
     }
     button(path, label.into(), Signal::derive(disabled), Box::new(action))
+}
+
+pub fn button(class: &'static str, label: &'static str, action: impl Fn() + Send + 'static) -> AnyView {
+    fn boxed(class: &'static str, label: &'static str, action: Box<dyn Fn() + Send>) -> AnyView {
+        view! { <button type="button" class=class on:click=move |_| action()>{label}</button> }.into_any()
+    }
+    boxed(class, label, Box::new(action))
+}
+
+/// Modal for as long as it is mounted. Escape and its close button both call `close`.
+pub fn dialog(
+    title: String,
+    class: &'static str,
+    content: AnyView,
+    close: impl Fn() + Send + Sync + 'static,
+) -> AnyView {
+    fn boxed(title: String, class: &'static str, content: AnyView, close: Callback<()>) -> AnyView {
+        let element = NodeRef::<Dialog>::new();
+        Effect::new(move || _ = element.get().map(|dialog| dialog.show_modal()));
+        view! {
+            <dialog class=class aria-label=title.clone() node_ref=element on:cancel=move |_: leptos::ev::Event| close.run(())>
+                <header class="row"><h2 class="spacer">{title.clone()}</h2>{icon_button(icons::CLOSE, "Close", never, move || close.run(()))}</header>
+                {content}
+            </dialog>
+        }
+        .into_any()
+    }
+    boxed(title, class, content, Callback::new(move |()| close()))
 }
 
 pub fn never() -> bool {

@@ -22,7 +22,7 @@ pub static AGENTS: &[Agent] = &[
         id: "assistant",
         name: "Assistant",
         description: "Builds, edits and answers questions",
-        role: "You build and edit the workflow, and answer questions about it and about Hopwire. \
+        role: "You build, edit and run the workflow, and answer questions about it and about Hopwire. Run it only when asked to. \
             A question is not a request for a change: answer it and change nothing.",
         tools: tools::TOOLS,
     },
@@ -30,7 +30,7 @@ pub static AGENTS: &[Agent] = &[
         id: "workflow_builder",
         name: "Workflow Builder",
         description: "Adds, wires and sets up nodes",
-        role: "You build and edit the workflow. A question is not a request for a change: answer it and change nothing.",
+        role: "You build and edit the workflow; the person runs it. A question is not a request for a change: answer it and change nothing.",
         tools: &[&tools::create_workflow::TOOL, &tools::edit_workflow::TOOL, &tools::read_workflow::TOOL],
     },
     Agent {
@@ -39,7 +39,28 @@ pub static AGENTS: &[Agent] = &[
         description: "Answers questions and changes nothing",
         role: "You answer questions about the workflow and about Hopwire. You cannot change anything; \
             if asked to, say what to change and that removing the Ask pill lets the assistant do it.",
-        tools: &[&tools::read_workflow::TOOL, &tools::answer_question::TOOL],
+        tools: &[
+            &tools::read_workflow::TOOL,
+            &tools::answer_question::TOOL,
+            &tools::plan_run::TOOL,
+            &tools::read_results::TOOL,
+        ],
+    },
+    Agent {
+        id: "run_doctor",
+        name: "Run Doctor",
+        description: "Finds out why a run failed and fixes it",
+        role: "You find out why a run failed or gave poor results. Read the errors and results first, make the smallest \
+            change that cures the cause, then run only the affected nodes to check it. If the cure is the person's, \
+            such as a key, a file or the spending cap, say exactly what they should do.",
+        tools: &[
+            &tools::read_results::TOOL,
+            &tools::read_workflow::TOOL,
+            &tools::edit_workflow::TOOL,
+            &tools::plan_run::TOOL,
+            &tools::run_workflow::TOOL,
+            &tools::answer_question::TOOL,
+        ],
     },
 ];
 

@@ -8,8 +8,8 @@ use crate::domain::graph::text::print_node;
 use crate::domain::graph::{Change, Graph, Key, Node, problems};
 use crate::domain::words::{clip, count, listing};
 
-const FOCUS_BYTES: usize = 7_000;
-const GRAPH_BYTES: usize = 11_000;
+const FOCUS_BYTES: usize = 6_500;
+const GRAPH_BYTES: usize = 9_000;
 const NEWS_BYTES: usize = 3_000;
 const OUTLINE_CHARS: usize = 60;
 const OUTLINE_NODES: usize = 80;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::seed::Earlier;
 use super::tools::Workbench;
-use super::{Agent, Ending, Message, Reply, Step, ToolCall, Turn, context};
+use super::{Agent, Ending, Errand, Message, Reply, Step, ToolCall, Turn, context};
 use crate::domain::graph::{Change, Graph, Rules};
 
 const VERSION: u32 = 1;
@@ -24,13 +24,23 @@ pub struct Parked {
     pub read_revision: u64,
     /// Time spent waiting for the model.
     pub busy_ms: u64,
+    /// What the last calls left for the server to do, each with the index of its result.
+    #[serde(default)]
+    pub errands: Vec<(usize, Errand)>,
 }
 
 impl Parked {
     /// A fresh agent, from the thread's earlier turns (oldest first) and the present graph.
     pub fn seed(agent: &Agent, earlier: &[Earlier], turn: &Turn, graph: &Graph, revision: u64) -> Self {
         let messages = super::seed::messages(agent, earlier, turn, graph);
-        Self { version: VERSION, agent: agent.id.to_owned(), messages, read_revision: revision, busy_ms: 0 }
+        Self {
+            version: VERSION,
+            agent: agent.id.to_owned(),
+            messages,
+            read_revision: revision,
+            busy_ms: 0,
+            errands: Vec::new(),
+        }
     }
 
     /// State that cannot be read, or of another version, counts as not parked.
@@ -52,6 +62,19 @@ impl Parked {
         }
     }
 
+    /// Fills in what the errands found. Tool results hold only text, so pictures follow in a message.
+    pub fn report(&mut self, findings: Vec<(usize, String)>, images: Vec<String>) {
+        if let Some(Message::Results(results)) = self.messages.last_mut() {
+            for (index, text) in findings {
+                results.get_mut(index).into_iter().for_each(|result| result.text.insert_str(0, &text));
+            }
+        }
+        if !images.is_empty() {
+            let text = "<note>These are the pictures that read_results listed, in order.</note>".to_owned();
+            self.messages.push(Message::User { text, images });
+        }
+    }
+
     /// Carries out the reply's tool calls on `graph`, adds the step to `turn`, ends the turn if
     /// it is over, and returns the changes to commit.
     pub fn advance(
@@ -62,7 +85,7 @@ impl Parked {
         graph: &mut Graph,
         unseen: &[Change],
     ) -> Vec<Change> {
-        turn.tokens += reply.tokens;
+        turn.tokens += reply.usage.input + reply.usage.output;
         if reply.calls.is_empty() || reply.calls.len() > MAX_CALLS_IN_A_HOP {
             let ending = if !reply.calls.is_empty() {
                 Ending::Failed(format!(
@@ -81,8 +104,14 @@ impl Parked {
         if let Some(scope) = &turn.scope {
             rules = rules.within(scope.clone(), graph.next_key());
         }
-        let mut bench = Workbench { graph, rules: &rules, receipt: &mut turn.receipt, changes: Vec::new() };
-        let (calls, results) = reply.calls.iter().map(|call| bench.carry_out(agent, call)).unzip();
+        let mut bench =
+            Workbench { graph, rules: &rules, receipt: &mut turn.receipt, changes: Vec::new(), errand: None };
+        let carry_out = |(index, call)| {
+            let carried_out = bench.carry_out(agent, call);
+            self.errands.extend(bench.errand.take().map(|errand| (index, errand)));
+            carried_out
+        };
+        let (calls, results) = reply.calls.iter().enumerate().map(carry_out).unzip();
         let changes = bench.changes;
         if let Some(scope) = &mut turn.scope {
             scope.extend(

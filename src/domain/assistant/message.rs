@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::domain::run::Usage;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Message {
@@ -23,8 +25,7 @@ pub struct Reply {
     /// The provider's own blocks, such as signed thinking, which it wants back untouched.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub native: Vec<Value>,
-    /// Read and written.
-    pub tokens: u64,
+    pub usage: Usage,
 }
 
 impl Reply {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod context;
+mod errand;
 mod hop;
 mod message;
 pub mod offline;
@@ -12,9 +13,10 @@ pub mod tools;
 mod turn;
 
 pub use agents::{AGENTS, Agent, Roster};
+pub use errand::{Errand, plan_words, results_words, run_words};
 pub use hop::Parked;
 pub use message::{Message, Reply, ToolCall, ToolResult};
-pub use turn::{Call, Ending, HopReply, Request, Step, Turn};
+pub use turn::{Approval, Call, Ending, HopReply, Request, Step, Turn};
 
 pub const TOOL_CHANGED: &str = "The selected tool cannot change during a turn.";
 pub const TOOL_NOT_ALLOWED: &str = "This tool is not allowed.";

@@ -11,7 +11,7 @@ use crate::domain::templates;
 use crate::domain::words::{clip, listing};
 
 /// For the newest message and the history together.
-const MESSAGES_BYTES: usize = 19_000;
+const MESSAGES_BYTES: usize = 15_500;
 const MIN_HISTORY_BYTES: usize = 3_000;
 const EXAMPLE_BYTES: usize = 1_800;
 const OLD_MESSAGE_CHARS: usize = 2_000;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::graph::Key;
 use crate::domain::history::Receipt;
+use crate::domain::run::Estimate;
 
 /// What the person sent. Read on hop 1 only.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,8 +30,18 @@ pub struct Turn {
     pub steps: Vec<Step>,
     pub receipt: Receipt,
     pub tokens: u64,
+    /// Of its model calls and its runs, where the price is known.
+    pub cost_usd: f64,
+    /// The paid run that the turn is parked on.
+    pub approval: Option<Approval>,
     /// How the last step ended the turn.
     pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub run: String,
+    pub estimate: Estimate,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,11 +74,20 @@ pub struct HopReply {
     pub progress: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The hop was not taken. Send it again once this run is approved or stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approval>,
 }
 
 impl HopReply {
     pub fn failure(message: &str) -> Self {
-        Self { status: false, should_continue: false, progress: String::new(), message: Some(message.to_owned()) }
+        Self {
+            status: false,
+            should_continue: false,
+            progress: String::new(),
+            message: Some(message.to_owned()),
+            approval: None,
+        }
     }
 }
 
@@ -80,6 +100,20 @@ impl Turn {
     pub fn end(&mut self, partial_text: String, ending: Ending) {
         self.steps.push(Step { text: partial_text, calls: Vec::new() });
         self.ending = Some(ending);
+        self.approval = None;
+    }
+
+    /// What a hop is told while the turn waits for the person.
+    pub fn awaiting(&self) -> Option<HopReply> {
+        let approval = self.approval.clone()?;
+        let message = Some(format!("The run needs your approval: {}.", approval.estimate.words()));
+        Some(HopReply {
+            status: true,
+            should_continue: false,
+            progress: narration(&self.steps),
+            message,
+            approval: Some(approval),
+        })
     }
 
     /// The reply to a hop that was already taken, or to any later hop once the turn has ended.
@@ -89,12 +123,19 @@ impl Turn {
         };
         let failure = |message| HopReply { progress: narration(steps), ..HopReply::failure(message) };
         Some(match self.ending.as_ref().filter(|_| steps.len() == self.steps.len()) {
-            None => HopReply { status: true, should_continue: true, progress: narration(steps), message: None },
+            None => HopReply {
+                status: true,
+                should_continue: true,
+                progress: narration(steps),
+                message: None,
+                approval: None,
+            },
             Some(Ending::Answered) => HopReply {
                 status: true,
                 should_continue: false,
                 progress: narration(&steps[..steps.len() - 1]),
                 message: Some(self.last_words().to_owned()),
+                approval: None,
             },
             Some(Ending::Stopped) => failure("The turn was stopped."),
             Some(Ending::Failed(reason)) => failure(reason),

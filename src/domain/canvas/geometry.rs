@@ -2,12 +2,13 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use crate::domain::catalog::{Control, Setting};
+use crate::domain::catalog::{Control, Kind, Medium, Preview, Setting, Work};
 use crate::domain::graph::{Node, Point};
 
 pub const NODE_WIDTH: f64 = 220.0;
 pub const HEADER_HEIGHT: f64 = 34.0;
 pub const PORT_ROW_HEIGHT: f64 = 24.0;
+pub const TAKES_HEIGHT: f64 = 18.0;
 const FIELD_GAP: f64 = 6.0;
 const FOOT_HEIGHT: f64 = 6.0;
 
@@ -92,7 +93,8 @@ impl Rect {
 pub fn field_height(setting: &Setting) -> f64 {
     match setting.control {
         Control::Text { lines } if lines > 1 => 14.0 + 18.0 * f64::from(lines),
-        Control::Asset => 116.0,
+        Control::Asset(Medium::Image | Medium::Video) => 116.0,
+        Control::Asset(_) => 48.0,
         _ => 28.0,
     }
 }
@@ -101,9 +103,36 @@ pub fn port_rows(node: &Node) -> usize {
     node.inputs().len().max(node.outputs().len())
 }
 
+/// The form's rows. Two numbers that follow each other share one.
+pub fn form_rows(kind: &Kind) -> impl Iterator<Item = (&'static Setting, Option<&'static Setting>)> + use<> {
+    let is_narrow = |setting: &Setting| matches!(setting.control, Control::Integer { .. } | Control::Colour { .. });
+    let mut settings = kind.shown_settings().peekable();
+    std::iter::from_fn(move || {
+        settings.next().map(|first| (first, settings.next_if(|second| is_narrow(first) && is_narrow(second))))
+    })
+}
+
+pub fn preview_height(kind: &Kind) -> f64 {
+    match kind.preview {
+        Preview::None => 0.0,
+        Preview::Lines => 50.0,
+        Preview::Small => 88.0,
+        Preview::Large => 116.0,
+        Preview::Gallery => 150.0,
+    }
+}
+
+/// A generator has a line for its takes and its price.
+pub fn has_takes(kind: &Kind) -> bool {
+    matches!(kind.work, Work::Model(_))
+}
+
 pub fn node_size(node: &Node) -> Point {
-    let fields: f64 = node.spec().settings.iter().map(|setting| field_height(setting) + FIELD_GAP).sum();
-    Point::new(NODE_WIDTH, HEADER_HEIGHT + PORT_ROW_HEIGHT * port_rows(node) as f64 + fields + FOOT_HEIGHT)
+    let kind = node.spec();
+    let results = [preview_height(kind), if has_takes(kind) { TAKES_HEIGHT } else { 0.0 }];
+    let blocks = form_rows(kind).map(|(first, _)| field_height(first)).chain(results).filter(|height| *height > 0.0);
+    let body: f64 = blocks.map(|height| height + FIELD_GAP).sum();
+    Point::new(NODE_WIDTH, HEADER_HEIGHT + PORT_ROW_HEIGHT * port_rows(node) as f64 + body + FOOT_HEIGHT)
 }
 
 pub fn node_rect(node: &Node) -> Rect {

@@ -109,7 +109,13 @@ impl Board {
                 let fitting = |port: &PortRef| anchor.can_join(port);
                 *snapped = scene.port_near(graph, world, SNAP_REACH / self.camera.zoom, fitting).or_else(|| {
                     let node = graph.find(&scene.node_at(world)?.id)?;
-                    PortRef::all_of(node).into_iter().find(fitting)
+                    let is_free = |port: &PortRef| {
+                        port.port.many || graph.incoming(node.key).iter().all(|edge| edge.input != port.port.name)
+                    };
+                    PortRef::all_of(node)
+                        .into_iter()
+                        .filter(fitting)
+                        .min_by_key(|port| (port.port.secondary, !is_free(port)))
                 });
             }
         }

@@ -39,7 +39,7 @@ pub fn place(graph: &Graph, new: &[Key]) -> HashMap<Key, Point> {
 pub fn free_spot(graph: &Graph, wanted: Point) -> Point {
     let mut ground = Ground::default();
     graph.nodes().for_each(|node| ground.occupy(node_rect(node)));
-    ground.claim(wanted, Point::new(NODE_WIDTH, 240.0)).min
+    ground.claim(wanted, Point::new(NODE_WIDTH, 340.0)).min
 }
 
 /// The waiting nodes that are wired to `start`, directly or not, oldest first.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Rect;
-use super::geometry::{NODE_WIDTH, curve, distance_to_curve, node_rect, port_drop};
+use super::geometry::{HEADER_HEIGHT, NODE_WIDTH, curve, distance_to_curve, node_rect, port_drop};
 use crate::domain::catalog::{Medium, Port};
 use crate::domain::graph::{Edge, Graph, Node, Point};
 
@@ -53,7 +53,7 @@ impl PortRef {
                 |(row, port): (usize, &Port)| Self { node: node.id.clone(), side, port: port.clone(), at: at(row) };
             ports.iter().enumerate().map(port).collect()
         };
-        [on(Side::Input, node.inputs(), 0.0), on(Side::Output, node.outputs(), NODE_WIDTH)].concat()
+        [on(Side::Input, &node.inputs(), 0.0), on(Side::Output, &node.outputs(), NODE_WIDTH)].concat()
     }
 
     pub fn end(&self) -> String {
@@ -83,14 +83,17 @@ impl Scene {
         };
         let wire = |edge: &Edge| {
             let ((first, source), (second, target)) = (nodes.get(&edge.from)?, nodes.get(&edge.to)?);
-            let output = source.outputs().iter().position(|port| port.name == edge.output)?;
-            let input = target.inputs().iter().position(|port| port.name == edge.input)?;
+            // A wire whose port is gone for now hangs from the node's header, where it can still be deleted.
+            let drop_to = |ports: &[Port], name: &str| {
+                ports.iter().position(|port| port.name == name).map_or(HEADER_HEIGHT / 2.0, port_drop)
+            };
+            let outputs = source.outputs();
             Some(Wire {
                 edge: edge.clone(),
                 shapes: (*first, *second),
-                from: source.position + Point::new(NODE_WIDTH, port_drop(output)),
-                to: target.position + Point::new(0.0, port_drop(input)),
-                medium: source.outputs()[output].medium,
+                from: source.position + Point::new(NODE_WIDTH, drop_to(&outputs, &edge.output)),
+                to: target.position + Point::new(0.0, drop_to(&target.inputs(), &edge.input)),
+                medium: outputs.iter().find(|port| port.name == edge.output).map_or(Medium::Any, |port| port.medium),
             })
         };
         Self { shapes: graph.nodes().map(shape).collect(), wires: graph.edges().filter_map(wire).collect() }

@@ -8,16 +8,18 @@ use crate::domain::words::listing;
 fn port(port: &Port) -> String {
     let optional = if port.required { "" } else { "?" };
     let many = if port.many { "[]" } else { "" };
-    format!("{}{optional}: {}{many}", port.name, port.medium.name())
+    let medium = if port.name == port.medium.name() { String::new() } else { format!(": {}", port.medium.name()) };
+    format!("{}{optional}{medium}{many}", port.name)
 }
 
 fn setting(setting: &Setting) -> String {
     let values = match &setting.control {
-        Control::Text { .. } => "string".to_owned(),
-        Control::Integer { min, max } => format!("{min}..{max}"),
+        Control::Text { .. } => return setting.name.to_owned(),
+        Control::Integer { min, max, .. } => format!("{min}..{max}"),
         Control::Choice(options) => options.join("|"),
-        Control::Model(_) => "provider/name".to_owned(),
-        Control::Asset => "upload id".to_owned(),
+        Control::Colour { .. } => "#rrggbb".to_owned(),
+        Control::Model => return setting.name.to_owned(),
+        Control::Asset(_) => "upload id".to_owned(),
     };
     format!("{}={values}", setting.name)
 }
@@ -29,8 +31,12 @@ pub fn signature(kind: &Kind) -> String {
     if !kind.outputs.is_empty() {
         let _ = write!(line, " -> {}", listing(kind.outputs.iter().map(port)));
     }
-    if !kind.settings.is_empty() {
-        let _ = write!(line, " {{{}}}", listing(kind.settings.iter().map(setting)));
+    if kind.shown_settings().next().is_some() {
+        let _ = write!(
+            line,
+            " {{{}}}",
+            listing(kind.settings.iter().filter(|setting| setting.name != "lists").map(setting))
+        );
     }
     format!("{line} {}", kind.summary)
 }
@@ -44,15 +50,19 @@ pub fn help(kind: &Kind) -> String {
             format!("`{}` ({}{optional}{many})", port.name, port.medium.name())
         }))
     };
-    let mut text = format!(
-        "`{}`: {}\n\n- Inputs: {}\n- Outputs: {}\n",
-        kind.name,
-        kind.summary,
-        ports(kind.inputs),
-        ports(kind.outputs),
-    );
+    let side = |declared: &[Port], varies: bool| {
+        if declared.is_empty() && varies { "given by its settings".to_owned() } else { ports(declared) }
+    };
+    let (inputs, outputs) =
+        (side(kind.inputs, kind.inputs_for.is_some()), side(kind.outputs, kind.outputs_for.is_some()));
+    let mut text = format!("`{}`: {}\n\n- Inputs: {inputs}\n- Outputs: {outputs}\n", kind.name, kind.summary);
     for setting in kind.settings {
-        let _ = writeln!(text, "- Setting `{}`, {}. {}", setting.name, setting.expects(), setting.help);
+        let values = match setting.control {
+            Control::Text { .. } => "text".to_owned(),
+            Control::Integer { default: Some(default), .. } => format!("{}, by default {default}", setting.expects()),
+            _ => setting.expects(),
+        };
+        let _ = writeln!(text, "- Setting `{}`, {values}. {}", setting.name, setting.help);
     }
     text
 }

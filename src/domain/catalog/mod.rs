@@ -5,11 +5,14 @@ mod describe;
 mod kinds;
 mod port;
 mod setting;
+pub mod variables;
+mod work;
 
 pub use describe::{help, reference_page, signature};
 pub use kinds::KINDS;
-pub use port::{Medium, Port};
-pub use setting::{Control, Setting, is_asset_hash};
+pub use port::{Medium, Port, named_ports};
+pub use setting::{Control, SAMPLE_PREFIX, Setting, is_asset_hash};
+pub use work::{Preview, Task, Work};
 
 use super::graph::Node;
 
@@ -26,7 +29,16 @@ pub struct Kind {
     pub aliases: &'static [&'static str],
     pub inputs: &'static [Port],
     pub outputs: &'static [Port],
+    /// For ports that depend on the settings. They take the place of the declared ones.
+    pub inputs_for: Option<fn(&Node) -> Vec<Port>>,
+    pub outputs_for: Option<fn(&Node) -> Vec<Port>>,
     pub settings: &'static [Setting],
+    pub work: Work,
+    /// One call may make a list.
+    pub fans_out: bool,
+    /// Part of the cache key. Raise it when the same inputs come to give another result.
+    pub version: u32,
+    pub preview: Preview,
     /// A problem that the ports and settings alone do not express.
     pub problem: fn(&Node, IsWired) -> Option<&'static str>,
 }
@@ -35,7 +47,9 @@ pub struct Kind {
 pub enum Category {
     Input,
     Ai,
+    Text,
     Image,
+    Flow,
     Result,
 }
 
@@ -44,7 +58,9 @@ impl Category {
         match self {
             Self::Input => "Inputs",
             Self::Ai => "AI",
+            Self::Text => "Text",
             Self::Image => "Image",
+            Self::Flow => "Flow",
             Self::Result => "Results",
         }
     }
@@ -60,12 +76,32 @@ impl Kind {
         aliases: &[],
         inputs: &[],
         outputs: &[],
+        inputs_for: None,
+        outputs_for: None,
         settings: &[],
+        work: Work::Nothing,
+        fans_out: false,
+        version: 1,
+        preview: Preview::None,
         problem: |_, _| None,
     };
 
     pub fn named(name: &str) -> Option<&'static Self> {
         KINDS.iter().copied().find(|kind| kind.name == name)
+    }
+
+    pub fn shown_settings(&self) -> impl Iterator<Item = &'static Setting> + use<> {
+        self.settings.iter().filter(|setting| !setting.hidden)
+    }
+
+    /// A text setting's `@name` variables are its inputs.
+    pub fn has_variables(&self) -> bool {
+        self.inputs.is_empty() && self.inputs_for.is_some()
+    }
+
+    /// The kind that holds an uploaded file.
+    pub fn holding(medium: Medium) -> Option<&'static Self> {
+        Self::named(medium.name())
     }
 
     pub fn setting(&self, name: &str) -> Option<&'static Setting> {

@@ -1,14 +1,23 @@
 //! Typed inputs and outputs.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Medium {
     Text,
     Image,
+    Video,
+    Audio,
+    /// Only ever a file: a table's columns are text.
+    Table,
     Any,
 }
 
 impl Medium {
-    pub const ALL: [Self; 3] = [Self::Text, Self::Image, Self::Any];
+    pub const OF_WIRES: [Self; 5] = [Self::Text, Self::Image, Self::Video, Self::Audio, Self::Any];
 
     pub fn fits(self, other: Self) -> bool {
         self == other || self == Self::Any || other == Self::Any
@@ -18,23 +27,42 @@ impl Medium {
         match self {
             Self::Text => "text",
             Self::Image => "image",
+            Self::Video => "video",
+            Self::Audio => "audio",
+            Self::Table => "table",
             Self::Any => "any",
         }
+    }
+
+    pub fn of_mime(mime: &str) -> Self {
+        [Self::Image, Self::Video, Self::Audio]
+            .into_iter()
+            .find(|medium| mime.starts_with(medium.name()))
+            .unwrap_or(Self::Table)
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Port {
-    pub name: &'static str,
+    pub name: Cow<'static, str>,
     pub medium: Medium,
     pub required: bool,
     /// Takes several wires, in order.
     pub many: bool,
+    /// Takes a list whole, instead of making the node work on each item.
+    pub gathers: bool,
+    /// Is meant only when it is named, or when no other port fits.
+    pub secondary: bool,
 }
 
 impl Port {
     pub const fn new(name: &'static str, medium: Medium) -> Self {
-        Self { name, medium, required: true, many: false }
+        Self { name: Cow::Borrowed(name), medium, required: true, many: false, gathers: false, secondary: false }
+    }
+
+    /// A port that a node's settings give it.
+    pub fn named(name: &str, medium: Medium) -> Self {
+        Self { name: name.to_owned().into(), ..Self::new("", medium) }
     }
 
     pub const fn optional(mut self) -> Self {
@@ -46,4 +74,27 @@ impl Port {
         self.many = true;
         self
     }
+
+    pub const fn gathering(mut self) -> Self {
+        self.gathers = true;
+        self
+    }
+
+    pub const fn secondary(mut self) -> Self {
+        self.secondary = true;
+        self.optional()
+    }
+}
+
+const MAX_NAMED_PORTS: usize = 200;
+
+/// A port for each distinct name.
+pub fn named_ports<'a>(names: impl Iterator<Item = &'a str>, medium: Medium) -> Vec<Port> {
+    let mut ports: Vec<Port> = Vec::new();
+    for name in names.map(str::trim).filter(|name| !name.is_empty()) {
+        if ports.len() < MAX_NAMED_PORTS && ports.iter().all(|port| port.name != name) {
+            ports.push(Port::named(name, medium));
+        }
+    }
+    ports
 }

@@ -254,8 +254,8 @@ impl Edit<'_> {
         let named = |edge: &&Edge| edge.from == source.key && from.allows(&edge.output) && to.allows(&edge.input);
         let edges: Vec<Edge> = self.graph.incoming(target.key).iter().filter(named).cloned().collect();
         if edges.is_empty() {
-            from.candidates(source.outputs(), "output")?;
-            to.candidates(target.inputs(), "input")?;
+            from.candidates(&source.outputs(), "output")?;
+            to.candidates(&target.inputs(), "input")?;
             let was_it = |change: &Change| matches!(change, Change::EdgeRemoved { edge, .. } if edge.to == target.key && named(&edge));
             if self.result.changes.iter().rev().take(100).any(was_it) {
                 // An earlier wire of this batch replaced it.
@@ -349,7 +349,7 @@ fn checked_settings(kind: &Kind, settings: &Settings) -> Result<Settings, String
         let accepted = match kind.setting(name) {
             Some(setting) => setting.accept(value),
             None if name == "title" => Err("The title goes beside the settings, not among them.".to_owned()),
-            None if kind.inputs.iter().any(|port| port.name == name) => {
+            None if kind.inputs.iter().any(|port| port.name == *name) => {
                 Err(format!("\"{name}\" is an input of {}, not a setting. Connect a node to it.", kind.name))
             }
             None => Err(format!(

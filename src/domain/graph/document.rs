@@ -1,18 +1,31 @@
 //! Nodes, wires and the indexes over them.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Change;
-use crate::domain::catalog::{Kind, Port};
+use crate::domain::catalog::{Control, Kind, Port};
 
 pub type Settings = BTreeMap<String, Value>;
 
 /// A node's identity for its whole life. An id can be used again; a key never is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key(u32);
+
+impl Key {
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
+impl From<u32> for Key {
+    fn from(number: u32) -> Self {
+        Self(number)
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Point {
@@ -38,12 +51,30 @@ impl Node {
         Kind::named(&self.kind).unwrap_or(&Kind::BLANK)
     }
 
-    pub fn inputs(&self) -> &'static [Port] {
-        self.spec().inputs
+    pub fn inputs(&self) -> Cow<'static, [Port]> {
+        let kind = self.spec();
+        kind.inputs_for.map_or(kind.inputs.into(), |ports| ports(self).into())
     }
 
-    pub fn outputs(&self) -> &'static [Port] {
-        self.spec().outputs
+    pub fn outputs(&self) -> Cow<'static, [Port]> {
+        let kind = self.spec();
+        kind.outputs_for.map_or(kind.outputs.into(), |ports| ports(self).into())
+    }
+
+    /// The setting's value, or else its default.
+    pub fn number(&self, setting: &str) -> Option<i64> {
+        self.settings
+            .get(setting)
+            .and_then(Value::as_i64)
+            .or_else(|| self.spec().setting(setting)?.default_value().as_i64())
+    }
+
+    /// The option or the colour that is set, or else the default.
+    pub fn choice(&self, setting: &str) -> &str {
+        match (self.text(setting), self.spec().setting(setting).map(|setting| &setting.control)) {
+            ("", Some(Control::Choice([default, ..]) | Control::Colour { default })) => default,
+            (chosen, _) => chosen,
+        }
     }
 
     pub fn text(&self, setting: &str) -> &str {
@@ -116,7 +147,16 @@ impl Graph {
     }
 
     pub fn targets(&self, key: Key) -> impl Iterator<Item = Key> {
-        self.entries.get(&key).into_iter().flat_map(|entry| entry.feeds.keys().copied())
+        self.feeds(key).map(|(target, _)| target)
+    }
+
+    /// Each target, with the number of wires that lead to it.
+    pub fn feeds(&self, key: Key) -> impl Iterator<Item = (Key, usize)> {
+        self.entries
+            .get(&key)
+            .into_iter()
+            .flat_map(|entry| &entry.feeds)
+            .map(|(target, wires)| (*target, *wires as usize))
     }
 
     pub fn neighbours(&self, key: Key) -> impl Iterator<Item = Key> {

@@ -26,7 +26,7 @@ impl<'a> End<'a> {
     }
 
     pub(super) fn candidates<'p>(&self, ports: &'p [Port], side: &str) -> Result<Vec<&'p Port>, String> {
-        let found: Vec<&Port> = ports.iter().filter(|port| self.allows(port.name)).collect();
+        let found: Vec<&Port> = ports.iter().filter(|port| self.allows(&port.name)).collect();
         match self.port {
             _ if !found.is_empty() => Ok(found),
             None => Err(format!("\"{}\" has no {side}s.", self.id)),
@@ -34,7 +34,7 @@ impl<'a> End<'a> {
                 "\"{}\" has no {side} \"{}\". {}",
                 self.id,
                 clip(port, 64),
-                choices(port, ports.iter().map(|port| port.name))
+                choices(port, ports.iter().map(|port| &*port.name))
             )),
         }
     }
@@ -42,20 +42,26 @@ impl<'a> End<'a> {
 
 /// The one wire that fits between two ends.
 pub(super) fn resolve(source: &Node, from: End, target: &Node, to: End) -> Result<Edge, String> {
-    let outputs = from.candidates(source.outputs(), "output")?;
-    let inputs = to.candidates(target.inputs(), "input")?;
-    let fitting: Vec<(&Port, &Port)> = outputs
+    let (outputs, inputs) = (source.outputs(), target.inputs());
+    let (outputs, inputs) = (from.candidates(&outputs, "output")?, to.candidates(&inputs, "input")?);
+    let mut fitting: Vec<(&Port, &Port)> = outputs
         .iter()
         .flat_map(|output| inputs.iter().map(move |input| (*output, *input)))
         .filter(|(output, input)| output.medium.fits(input.medium))
         .collect();
+    let remoteness = |(output, input): &(&Port, &Port)| u8::from(output.secondary) + u8::from(input.secondary);
+    let nearest = fitting.iter().map(remoteness).min();
+    fitting.retain(|pair| Some(remoteness(pair)) == nearest);
     let typed = |id: &str, ports: &[&Port]| {
         listing(ports.iter().map(|port| format!("{id}.{} ({})", port.name, port.medium.name())))
     };
     match fitting[..] {
-        [(output, input)] => {
-            Ok(Edge { from: source.key, output: output.name.into(), to: target.key, input: input.name.into() })
-        }
+        [(output, input)] => Ok(Edge {
+            from: source.key,
+            output: output.name.to_string(),
+            to: target.key,
+            input: input.name.to_string(),
+        }),
         [] => Err(format!(
             "{} does not fit {}. Connect ports of the same type.",
             typed(from.id, &outputs),
@@ -73,14 +79,10 @@ pub(super) fn resolve(source: &Node, from: End, target: &Node, to: End) -> Resul
 }
 
 /// Checks that a new wire may exist, and returns the wire that occupies its input, if any.
+/// Its ports need not exist just now: some come and go with the settings, and their wires wait.
 pub fn check_wire<'g>(graph: &'g Graph, edge: &Edge) -> Result<Option<&'g Edge>, String> {
     let (Some(source), Some(target)) = (graph.node(edge.from), graph.node(edge.to)) else {
         return Err("One of its nodes is gone.".to_owned());
-    };
-    let output = source.outputs().iter().find(|port| port.name == edge.output);
-    let input = target.inputs().iter().find(|port| port.name == edge.input);
-    let Some((_, input)) = output.zip(input).filter(|(output, input)| output.medium.fits(input.medium)) else {
-        return Err("Its ports do not fit.".to_owned());
     };
     if graph.reaches(edge.to, edge.from) {
         return Err(format!(
@@ -92,5 +94,6 @@ pub fn check_wire<'g>(graph: &'g Graph, edge: &Edge) -> Result<Option<&'g Edge>,
     if incoming.len() >= MAX_WIRES_INTO_A_NODE {
         return Err(format!("A node takes at most {MAX_WIRES_INTO_A_NODE} wires."));
     }
-    Ok(if input.many { None } else { incoming.iter().find(|other| other.input == edge.input) })
+    let many = target.inputs().iter().any(|port| port.name == edge.input && port.many);
+    Ok(if many { None } else { incoming.iter().find(|other| other.input == edge.input) })
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::domain::catalog::Control;
+use crate::domain::catalog::{Control, SAMPLE_PREFIX};
 use crate::domain::graph::{Change, Field, Graph, Key, Node};
 use crate::domain::words::clip;
 
@@ -94,7 +94,7 @@ fn line<'a>(change: &Change, node: impl Fn(Key) -> Option<&'a Node>) -> Option<R
             let subject = match field {
                 Field::Position => return Some(plain(Mark::Changed, format!("Moved {}", node.title))),
                 Field::Title => "Title".to_owned(),
-                _ if node.spec().settings.len() == 1 => node.title.clone(),
+                _ if node.spec().shown_settings().map(|setting| setting.name).eq([field.name()]) => node.title.clone(),
                 _ => format!("{}, {}", node.title, field.name()),
             };
             ReceiptLine { mark: Mark::Changed, subject, before, after }
@@ -105,14 +105,16 @@ fn line<'a>(change: &Change, node: impl Fn(Key) -> Option<&'a Node>) -> Option<R
 fn shown(node: &Node, setting: &str, value: &Value) -> String {
     match (node.spec().setting(setting).map(|setting| &setting.control), value) {
         (_, Value::Null) => String::new(),
-        (Some(Control::Asset), Value::String(hash)) => format!("file {}", clip(hash, 6)),
+        (Some(Control::Asset(_)), Value::String(hash)) => {
+            format!("file {}", hash.strip_prefix(SAMPLE_PREFIX).map_or_else(|| clip(hash, 6), str::to_owned))
+        }
         (_, Value::String(text)) => text.clone(),
         (_, other) => other.to_string(),
     }
 }
 
 fn summary(node: &Node) -> String {
-    let settings = node.spec().settings.iter().filter_map(|setting| {
+    let settings = node.spec().shown_settings().filter_map(|setting| {
         let value = shown(node, setting.name, node.settings.get(setting.name)?);
         Some(match setting.control {
             Control::Text { .. } => format!("“{}”", clip(&value, 40)),

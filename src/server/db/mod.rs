@@ -2,6 +2,7 @@
 
 mod writer;
 
+use futures::TryStreamExt;
 use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyPool, Arguments, ConnectOptions, Executor, FromRow};
@@ -26,7 +27,7 @@ pub(super) use sql;
 
 pub enum Argument {
     Text(Option<String>),
-    Integer(i64),
+    Integer(Option<i64>),
 }
 
 macro_rules! arguments {
@@ -44,11 +45,12 @@ arguments![
     String => |text| Self::Text(Some(text)),
     &String => |text| Self::Text(Some(text.clone())),
     &str => |text| Self::Text(Some(text.to_owned())),
-    i64 => |number| Self::Integer(number),
-    u32 => |number| Self::Integer(number.into()),
-    u64 => |number| Self::Integer(number.try_into().unwrap_or(i64::MAX)),
-    usize => |number| Self::Integer(number.try_into().unwrap_or(i64::MAX)),
-    bool => |flag| Self::Integer(flag.into()),
+    Option<i64> => |number| Self::Integer(number),
+    i64 => |number| Self::Integer(Some(number)),
+    u32 => |number| Self::from(i64::from(number)),
+    u64 => |number| Self::from(i64::try_from(number).unwrap_or(i64::MAX)),
+    usize => |number| Self::from(i64::try_from(number).unwrap_or(i64::MAX)),
+    bool => |flag| Self::from(i64::from(flag)),
 ];
 
 impl Statement {
@@ -99,6 +101,15 @@ impl Db {
 
     pub async fn rows<T: Row>(&self, statement: Statement) -> sqlx::Result<Vec<T>> {
         sqlx::query_as_with(statement.sql, statement.bound()?).fetch_all(&self.pool).await
+    }
+
+    /// For more rows than should be in memory at once.
+    pub async fn each<T: Row>(&self, statement: Statement, mut visit: impl FnMut(T)) -> sqlx::Result<()> {
+        let mut rows = sqlx::query_as_with(statement.sql, statement.bound()?).fetch(&self.pool);
+        while let Some(row) = rows.try_next().await? {
+            visit(row);
+        }
+        Ok(())
     }
 
     pub async fn row<T: Row>(&self, statement: Statement) -> sqlx::Result<Option<T>> {

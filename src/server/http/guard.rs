@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use crate::domain::protocol::Failure;
 
 /// For everything but pages: nothing in it may run, even if it is opened directly.
-const INERT: &str = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox";
+const INERT: &str = "default-src 'none'; style-src 'unsafe-inline'; media-src 'self'; frame-ancestors 'none'; sandbox";
 
 pub fn page_policy(nonce: &str, host: &str, reload_port: Option<u32>) -> String {
     let reload = reload_port.map(|port| format!(" ws://*:{port}")).unwrap_or_default();

@@ -3,30 +3,81 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Bytes;
-use axum::extract::{Path, State};
-use axum::http::header;
+use axum::body::{Body, Bytes};
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
 
-use crate::domain::protocol::Uploaded;
+use crate::domain::catalog::Medium;
+use crate::domain::protocol::{Failure, Uploaded};
 use crate::server::media::Rendition;
-use crate::server::{App, Result};
+use crate::server::runs::download::{self, Bundle};
+use crate::server::{App, Caller, Result};
 
-pub async fn upload(State(app): State<Arc<App>>, bytes: Bytes) -> Result<Json<Uploaded>> {
-    app.media.add(bytes).await.map(Json)
+const FOREVER: &str = "private, max-age=31536000, immutable";
+/// A player that asks for the rest of a video gets it in pieces.
+const MAX_RANGE_BYTES: u64 = 8 << 20;
+
+#[derive(Deserialize)]
+pub struct Expected {
+    medium: Option<Medium>,
 }
 
-pub async fn original(State(app): State<Arc<App>>, Path(hash): Path<String>) -> Result<Response> {
-    serve(&app, &hash, Rendition::Original).await
+pub async fn upload(
+    State(app): State<Arc<App>>,
+    Query(expected): Query<Expected>,
+    bytes: Bytes,
+) -> Result<Json<Uploaded>> {
+    app.media.add(bytes, expected.medium.unwrap_or(Medium::Any)).await.map(Json)
 }
 
-pub async fn thumbnail(State(app): State<Arc<App>>, Path(hash): Path<String>) -> Result<Response> {
-    serve(&app, &hash, Rendition::Thumbnail).await
-}
-
-async fn serve(app: &App, hash: &str, rendition: Rendition) -> Result<Response> {
-    let file = app.media.read(hash, rendition).await?;
+pub async fn original(State(app): State<Arc<App>>, Path(asset): Path<String>, request: HeaderMap) -> Result<Response> {
+    let (mime, length) = app.media.describe(&asset).await?;
     let headers =
-        [(header::CONTENT_TYPE, file.mime.as_str()), (header::CACHE_CONTROL, "private, max-age=31536000, immutable")];
-    Ok((headers, file.bytes).into_response())
+        [(header::CONTENT_TYPE, mime.as_str()), (header::CACHE_CONTROL, FOREVER), (header::ACCEPT_RANGES, "bytes")];
+    let Some(asked) = request.get(header::RANGE).and_then(|range| range.to_str().ok()) else {
+        return Ok((headers, app.media.read_range(&asset, 0..length).await?).into_response());
+    };
+    let range = http_range_header::parse_range_header(asked).and_then(|ranges| ranges.validate(length)).ok();
+    let range = range
+        .and_then(|ranges| ranges.into_iter().next())
+        .ok_or_else(|| Failure::new(416, "That range is not in the file."))?;
+    let (first, last) = (*range.start(), (*range.end()).min(range.start() + MAX_RANGE_BYTES));
+    let part = [(header::CONTENT_RANGE, format!("bytes {first}-{last}/{length}"))];
+    Ok((StatusCode::PARTIAL_CONTENT, headers, part, app.media.read_range(&asset, first..last + 1).await?)
+        .into_response())
+}
+
+pub async fn thumbnail(State(app): State<Arc<App>>, Path(asset): Path<String>) -> Result<Response> {
+    let file = app.media.read(&asset, Rendition::Thumbnail).await?;
+    Ok(([(header::CONTENT_TYPE, file.mime.as_str()), (header::CACHE_CONTROL, FOREVER)], file.bytes).into_response())
+}
+
+#[derive(Deserialize)]
+pub struct Which {
+    node: Option<String>,
+}
+
+pub async fn workflow_zip(
+    State(app): State<Arc<App>>,
+    Path(id): Path<String>,
+    Query(which): Query<Which>,
+) -> Result<Response> {
+    let bundle = download::of_workflow(&app, &Caller::local(), &id, which.node.as_deref()).await?;
+    Ok(zip(app, bundle))
+}
+
+pub async fn run_zip(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Response> {
+    let bundle = download::of_run(&app, &Caller::local(), &id).await?;
+    Ok(zip(app, bundle))
+}
+
+fn zip(app: Arc<App>, bundle: Bundle) -> Response {
+    let name = percent_encoding::utf8_percent_encode(&bundle.name, percent_encoding::NON_ALPHANUMERIC);
+    let headers = [
+        (header::CONTENT_TYPE, "application/zip".to_owned()),
+        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}.zip")),
+    ];
+    (headers, Body::from_stream(bundle.zip(app))).into_response()
 }

@@ -32,6 +32,8 @@ pub fn router(app: Arc<App>, pages_and_api: Router<Arc<App>>, site_root: &str) -
         .route("/live/{workflow}", get(live::connect))
         .route("/media/{hash}", get(media::original))
         .route("/media/{hash}/thumbnail", get(media::thumbnail))
+        .route("/w/{id}/results.zip", get(media::workflow_zip))
+        .route("/runs/{id}/results.zip", get(media::run_zip))
         .merge(assets::routes(site_root));
     let uploads = Router::new().route("/api/media/upload", post(media::upload)).layer(DefaultBodyLimit::disable());
     limited(usual, MAX_BODY_BYTES)

@@ -1,7 +1,10 @@
-//! Files, stored under the hash of their content. Graphs and messages hold only the hash.
+//! Files, stored under the hash of their content. Graphs, messages and results hold only the hash.
 
-mod picture;
+mod inspect;
+mod samples;
+pub mod table;
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use axum::body::Bytes;
@@ -10,70 +13,95 @@ use object_store::path::Path;
 use object_store::{ObjectStore, ObjectStoreExt};
 use tokio::sync::Semaphore;
 
-use super::db::{Db, sql};
+pub use inspect::extension;
+
+use super::db::{Db, Statement, sql};
+use super::pixels::{Encoded, Source};
 use super::{Result, now_ms};
-use crate::domain::catalog::is_asset_hash;
+use crate::domain::catalog::{Medium, is_asset_hash};
 use crate::domain::protocol::{Failure, Uploaded};
 
+#[derive(Clone)]
 pub struct Store {
     db: Db,
-    objects: Box<dyn ObjectStore>,
+    objects: std::sync::Arc<dyn ObjectStore>,
 }
 
+/// All but the original are upright and without metadata.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Rendition {
     Original,
     Thumbnail,
-    /// Within every provider's limits on size.
-    ForModel,
+    /// For a model to look at, within every provider's limits on size.
+    ForViewing,
+    /// For a model to work on.
+    ForEditing,
 }
 
+#[derive(Clone)]
 pub struct File {
     pub mime: String,
     pub bytes: Bytes,
 }
 
 impl Rendition {
+    const ALL: [Self; 4] = [Self::Original, Self::Thumbnail, Self::ForViewing, Self::ForEditing];
+
+    fn side(self) -> Option<u32> {
+        match self {
+            Self::Original => None,
+            Self::Thumbnail => Some(480),
+            Self::ForViewing => Some(1_568),
+            Self::ForEditing => Some(4_096),
+        }
+    }
+
     fn path(self, hash: &str) -> Path {
-        let folder = match self {
-            Self::Original => "originals",
-            Self::Thumbnail => "thumbnails",
-            Self::ForModel => "for-models",
-        };
-        Path::from_iter([folder, &hash[..2], hash])
+        let folder = self.side().map_or("originals".to_owned(), |side| side.to_string());
+        Path::from_iter([&folder, &hash[..2], hash])
     }
 }
 
-/// Runs pixel work off the async threads, a core's worth at a time so that memory stays bounded.
-async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T> {
+/// Runs heavy work off the async threads, a core's worth at a time so that memory stays bounded.
+pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T> {
     static CORES: LazyLock<Semaphore> =
         LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from)));
-    let _core = CORES.acquire().await;
-    tokio::task::spawn_blocking(work).await?.map_err(Failure::bad_request)
+    let core = CORES.acquire().await;
+    let holding_the_core = move || (work(), core).0;
+    tokio::task::spawn_blocking(holding_the_core).await?.map_err(Failure::bad_request)
 }
 
 impl Store {
     pub fn open(db: Db, folder: &std::path::Path) -> anyhow::Result<Self> {
         std::fs::create_dir_all(folder)?;
-        Ok(Self { db, objects: Box::new(LocalFileSystem::new_with_prefix(folder)?) })
+        Ok(Self { db, objects: std::sync::Arc::new(LocalFileSystem::new_with_prefix(folder)?) })
     }
 
-    /// Accepts only a picture that really decodes.
-    pub async fn add(&self, bytes: Bytes) -> Result<Uploaded> {
+    /// Takes a file from outside.
+    pub async fn add(&self, bytes: Bytes, expected: Medium) -> Result<Uploaded> {
         let content = bytes.clone();
-        let (hash, mime, (width, height), thumbnail) = compute(move || {
-            let (image, format) = picture::decode(&content)?;
-            let size = (image.width(), image.height());
-            Ok((
-                blake3::hash(&content).to_string(),
-                format.to_mime_type(),
-                size,
-                picture::reduced(image, picture::THUMBNAIL_SIDE)?,
-            ))
+        let found = compute(move || inspect::inspect(&content, expected)).await?;
+        let (asset, row) = self.put(bytes, found.mime, found.size).await?;
+        self.db.write([row]).await?;
+        Ok(Uploaded {
+            asset,
+            width: found.size.0,
+            height: found.size.1,
+            medium: Medium::of_mime(found.mime),
+            columns: found.columns,
         })
-        .await?;
+    }
+
+    /// Takes a picture that the server made. It exists once the returned statement is committed.
+    pub async fn add_made(&self, made: Encoded) -> Result<(String, Statement)> {
+        self.put(made.bytes.into(), made.format.to_mime_type(), made.size).await
+    }
+
+    async fn put(&self, bytes: Bytes, mime: &str, (width, height): (u32, u32)) -> Result<(String, Statement)> {
+        let hash = blake3::hash(&bytes).to_string();
         let row = sql!(
-            "INSERT INTO media (hash, mime, bytes, width, height, created_at) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+            "INSERT INTO media (hash, mime, bytes, width, height, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT (hash) DO UPDATE SET created_at = $6",
             &hash,
             mime,
             bytes.len(),
@@ -82,37 +110,70 @@ impl Store {
             now_ms(),
         );
         self.objects.put(&Rendition::Original.path(&hash), bytes.into()).await?;
-        self.objects.put(&Rendition::Thumbnail.path(&hash), thumbnail.into()).await?;
-        self.db.write([row]).await?;
-        Ok(Uploaded { asset: hash, width, height })
+        Ok((hash, row))
     }
 
-    /// The file's media type.
-    pub async fn describe(&self, hash: &str) -> Result<String> {
-        let row: Option<(String,)> = match is_asset_hash(hash) {
-            true => self.db.row(sql!("SELECT mime FROM media WHERE hash = $1", hash)).await?,
-            false => None,
+    /// The file's media type and length.
+    pub async fn describe(&self, asset: &str) -> Result<(String, u64)> {
+        let row: Option<(String, i64)> = match samples::find(asset) {
+            Some(sample) => Some((sample.mime, sample.bytes.len() as i64)),
+            None if is_asset_hash(asset) => {
+                self.db.row(sql!("SELECT mime, bytes FROM media WHERE hash = $1", asset)).await?
+            }
+            None => None,
         };
-        row.map(|(mime,)| mime).ok_or_else(|| Failure::not_found("upload"))
+        row.map(|(mime, bytes)| (mime, bytes as u64))
+            .ok_or_else(|| Failure::new(404, "There is no such upload on this server. Choose the file again."))
     }
 
-    pub async fn read(&self, hash: &str, rendition: Rendition) -> Result<File> {
-        let mime = self.describe(hash).await?;
-        let fetch = async |rendition: Rendition| self.objects.get(&rendition.path(hash)).await?.bytes().await;
-        let side = match rendition {
-            Rendition::Original => return Ok(File { mime, bytes: fetch(rendition).await? }),
-            Rendition::Thumbnail => picture::THUMBNAIL_SIDE,
-            Rendition::ForModel => picture::MODEL_SIDE,
+    /// Call only for a file that `describe` has found.
+    pub async fn read_range(&self, asset: &str, range: Range<u64>) -> Result<Bytes> {
+        match samples::find(asset) {
+            Some(sample) => Ok(sample.bytes.slice(range.start as usize..range.end as usize)),
+            None => Ok(self.objects.get_range(&Rendition::Original.path(asset), range).await?),
+        }
+    }
+
+    /// What is not a picture has only its original.
+    pub async fn read(&self, asset: &str, rendition: Rendition) -> Result<File> {
+        let (mime, length) = self.describe(asset).await?;
+        let Some(side) = rendition.side().filter(|_| Medium::of_mime(&mime) == Medium::Image) else {
+            return Ok(File { mime, bytes: self.read_range(asset, 0..length).await? });
         };
-        let bytes = match fetch(rendition).await {
+        let path = rendition.path(&asset.replace(':', "-"));
+        let bytes = match self.objects.get(&path).await {
             Err(object_store::Error::NotFound { .. }) => {
-                let original = fetch(Rendition::Original).await?;
-                let made = Bytes::from(compute(move || picture::reduced(picture::decode(&original)?.0, side)).await?);
-                self.objects.put(&rendition.path(hash), made.clone().into()).await?;
+                let original = self.read_range(asset, 0..length).await?;
+                let made = Bytes::from(compute(move || Source::open(&original)?.reduced(side)).await?.bytes);
+                self.objects.put(&path, made.clone().into()).await?;
                 made
             }
-            fetched => fetched?,
+            found => found?.bytes().await?,
         };
         Ok(File { mime: image::guess_format(&bytes).map_err(Failure::internal)?.to_mime_type().to_owned(), bytes })
+    }
+
+    /// Deletes a file, unless it was stored again since `before`.
+    pub async fn delete_if_older(&self, hash: &str, before: i64) -> Result<()> {
+        self.db.write([sql!("DELETE FROM media WHERE hash = $1 AND created_at < $2", hash, before)]).await?;
+        if self.describe(hash).await.is_err_and(|failure| failure.code == 404) {
+            for rendition in Rendition::ALL {
+                match self.objects.delete(&rendition.path(hash)).await {
+                    Err(object_store::Error::NotFound { .. }) => {}
+                    deleted => deleted?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl File {
+    pub fn base64(&self) -> String {
+        base64::Engine::encode(&base64::prelude::BASE64_STANDARD, &self.bytes)
+    }
+
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.mime, self.base64())
     }
 }

@@ -7,7 +7,7 @@ use super::{Incoming, Outgoing, Trouble, Wire, append, arguments_of, ids, sum, t
 use crate::domain::assistant::{Message, Reply};
 
 /// Includes thinking.
-const MAX_TOKENS: u32 = 32_000;
+const MAX_TOKENS: u64 = 32_000;
 
 pub static WIRE: Wire = Wire { path: |_| "messages".into(), body, read, models_path: "models?limit=1000", models: ids };
 
@@ -16,7 +16,7 @@ fn body(outgoing: &Outgoing) -> Value {
         let (role, content): (&str, Value) = match message {
             Message::User { text, images } => {
                 let pictures = outgoing.pictures(images).map(|picture| {
-                    json!({"type": "image", "source": {"type": "base64", "media_type": picture.mime, "data": picture.base64}})
+                    json!({"type": "image", "source": {"type": "base64", "media_type": picture.mime, "data": picture.base64()}})
                 });
                 ("user", pictures.chain([json!({"type": "text", "text": text})]).collect())
             }
@@ -30,7 +30,7 @@ fn body(outgoing: &Outgoing) -> Value {
         };
         json!({"role": role, "content": content})
     };
-    let mut body = json!({"model": outgoing.model, "stream": true, "max_tokens": MAX_TOKENS, "cache_control": {"type": "ephemeral"}});
+    let mut body = json!({"model": outgoing.model, "stream": true, "max_tokens": outgoing.prompt.max_tokens.unwrap_or(MAX_TOKENS), "cache_control": {"type": "ephemeral"}});
     body["messages"] = outgoing.prompt.messages.iter().map(message).collect();
     body["tools"] = outgoing.tools("input_schema").collect();
     if !outgoing.prompt.instructions.is_empty() {
@@ -57,7 +57,7 @@ fn read(incoming: &mut Incoming, event: &str) -> Result<(), Trouble> {
     match text(&event["type"]) {
         "message_start" => {
             let counts = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
-            incoming.tokens_read = sum(&event["message"]["usage"], &counts);
+            incoming.usage.input = sum(&event["message"]["usage"], &counts);
         }
         "content_block_start" if event["content_block"].is_object() => {
             let block = &event["content_block"];
@@ -79,7 +79,7 @@ fn read(incoming: &mut Incoming, event: &str) -> Result<(), Trouble> {
             }
         }
         "message_delta" => {
-            incoming.tokens_written = sum(&event["usage"], &["output_tokens"]);
+            incoming.usage.output = sum(&event["usage"], &["output_tokens"]);
             incoming.stop_reason = delta["stop_reason"].as_str().map(str::to_owned);
         }
         "message_stop" => incoming.ended = true,

@@ -51,6 +51,9 @@ fn body(outgoing: &Outgoing) -> Value {
         }
     }
     let mut body = json!({"model": outgoing.model, "stream": true, "stream_options": {"include_usage": true}});
+    if let Some(limit) = outgoing.prompt.max_tokens {
+        body["max_tokens"] = limit.into();
+    }
     body["messages"] = messages.into();
     if !outgoing.prompt.tools.is_empty() {
         body["tools"] =
@@ -91,7 +94,7 @@ fn read(incoming: &mut Incoming, event: &str) -> Result<(), Trouble> {
         return Err(Trouble::in_stream(error));
     }
     if let Some(usage) = &chunk.usage {
-        (incoming.tokens_read, incoming.tokens_written) =
+        (incoming.usage.input, incoming.usage.output) =
             (sum(usage, &["prompt_tokens"]), sum(usage, &["completion_tokens"]));
     }
     let Some(choice) = chunk.choices.into_iter().flatten().next() else { return Ok(()) };

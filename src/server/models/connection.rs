@@ -76,9 +76,11 @@ impl Connection {
         let header = match self.provider.dialect {
             Dialect::Anthropic => "x-api-key",
             Dialect::Gemini => "x-goog-api-key",
+            Dialect::Fal => "authorization",
             _ => return Ok(request.bearer_auth(key)),
         };
-        let mut value = HeaderValue::from_str(key).map_err(|_| Trouble::Garbled)?;
+        let scheme = if self.provider.dialect == Dialect::Fal { "Key " } else { "" };
+        let mut value = HeaderValue::from_str(&format!("{scheme}{key}")).map_err(|_| Trouble::Garbled)?;
         value.set_sensitive(true);
         Ok(request.header(header, value))
     }

@@ -29,7 +29,7 @@ fn body(outgoing: &Outgoing) -> Value {
             Message::User { text, images } => {
                 let pictures = outgoing
                     .pictures(images)
-                    .map(|picture| json!({"inlineData": {"mimeType": picture.mime, "data": picture.base64}}));
+                    .map(|picture| json!({"inlineData": {"mimeType": picture.mime, "data": picture.base64()}}));
                 ("user", pictures.chain([json!({"text": text})]).collect())
             }
             Message::Assistant(reply) => match outgoing.native(reply) {
@@ -54,6 +54,9 @@ fn body(outgoing: &Outgoing) -> Value {
         json!({"role": role, "parts": parts})
     };
     let mut body = json!({});
+    if let Some(limit) = outgoing.prompt.max_tokens {
+        body["generationConfig"]["maxOutputTokens"] = limit.into();
+    }
     body["contents"] = outgoing.prompt.messages.iter().map(content).collect();
     if !outgoing.prompt.instructions.is_empty() {
         body["systemInstruction"] = json!({"parts": [{"text": outgoing.prompt.instructions}]});
@@ -95,8 +98,8 @@ fn read(incoming: &mut Incoming, event: &str) -> Result<(), Trouble> {
         }
     }
     if let Some(usage) = event.get("usageMetadata") {
-        incoming.tokens_read = sum(usage, &["promptTokenCount"]);
-        incoming.tokens_written = sum(usage, &["candidatesTokenCount", "thoughtsTokenCount"]);
+        incoming.usage.input = sum(usage, &["promptTokenCount"]);
+        incoming.usage.output = sum(usage, &["candidatesTokenCount", "thoughtsTokenCount"]);
     }
     if let Some(reason) = candidate["finishReason"].as_str() {
         (incoming.stop_reason, incoming.may_end) = (Some(reason.to_owned()), true);

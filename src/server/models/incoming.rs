@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::trouble::Trouble;
 use super::{Listener, Progress};
 use crate::domain::assistant::{Reply, ToolCall};
+use crate::domain::run::Usage;
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
 /// Marks a call id that Hopwire made up because the provider gave none.
@@ -15,8 +16,7 @@ pub struct Incoming<'a> {
     text: String,
     pub calls: Vec<PartialCall>,
     pub native: Vec<Value>,
-    pub tokens_read: u64,
-    pub tokens_written: u64,
+    pub usage: Usage,
     /// Why the model stopped, in the provider's word.
     pub stop_reason: Option<String>,
     /// The last event has come.
@@ -36,17 +36,7 @@ pub struct PartialCall {
 impl<'a> Incoming<'a> {
     pub fn new(listener: Listener<'a>) -> Self {
         let (text, calls, native, stop_reason) = Default::default();
-        Self {
-            listener,
-            text,
-            calls,
-            native,
-            tokens_read: 0,
-            tokens_written: 0,
-            stop_reason,
-            ended: false,
-            may_end: false,
-        }
+        Self { listener, text, calls, native, usage: Usage::default(), stop_reason, ended: false, may_end: false }
     }
 
     pub fn say(&mut self, text: &str) -> Result<(), Trouble> {
@@ -91,7 +81,7 @@ impl<'a> Incoming<'a> {
             ToolCall { id, name, arguments: serde_json::from_str(written).unwrap_or(Value::String(arguments.clone())) }
         };
         let calls = self.calls.into_iter().map(call).collect();
-        Ok(Reply { text: self.text, calls, native: self.native, tokens: self.tokens_read + self.tokens_written })
+        Ok(Reply { text: self.text, calls, native: self.native, usage: self.usage })
     }
 }
 

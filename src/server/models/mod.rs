@@ -8,6 +8,7 @@ mod anthropic;
 mod chat_completions;
 mod connection;
 mod gemini;
+pub(super) mod generators;
 mod incoming;
 mod ollama;
 mod responses;
@@ -16,7 +17,6 @@ mod trouble;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use futures::{StreamExt, TryStreamExt};
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -24,13 +24,15 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
 pub(super) use connection::Connection;
+use generators::Setback;
 use incoming::Incoming;
 use trouble::Trouble;
 
-use super::media::Rendition;
+use super::media::{File, Rendition};
 use super::{App, Result};
 use crate::domain::assistant::tools::Tool;
 use crate::domain::assistant::{Message, Reply, ToolCall};
+use crate::domain::catalog::Task;
 use crate::domain::protocol::Failure;
 use crate::domain::providers::{Dialect, Provider};
 
@@ -45,13 +47,16 @@ pub(super) struct Prompt<'a> {
     pub instructions: &'a str,
     pub tools: &'a [&'a Tool],
     pub messages: &'a [Message],
+    pub max_tokens: Option<u64>,
+    /// A call that may have been charged is not tried again.
+    pub pays_once: bool,
 }
 
 pub(super) enum Progress<'a> {
     Text(&'a str),
     Call(&'a str),
-    /// What was streamed so far is void.
-    Retrying(&'a str),
+    /// What was streamed so far is void, perhaps with the reason for a wait.
+    Restart(Option<&'a str>),
 }
 
 pub(super) type Listener<'a> = &'a (dyn Fn(Progress) + Sync);
@@ -60,14 +65,9 @@ pub(super) type Listener<'a> = &'a (dyn Fn(Progress) + Sync);
 struct Outgoing<'a> {
     model: &'a str,
     prompt: Prompt<'a>,
-    pictures: HashMap<&'a str, Picture>,
+    pictures: HashMap<&'a str, File>,
     /// Whether the provider's own blocks go back with its earlier replies.
     native: bool,
-}
-
-struct Picture {
-    mime: String,
-    base64: String,
 }
 
 struct Wire {
@@ -81,7 +81,7 @@ struct Wire {
 fn wire(dialect: Dialect) -> &'static Wire {
     match dialect {
         Dialect::Responses => &responses::WIRE,
-        Dialect::ChatCompletions => &chat_completions::WIRE,
+        Dialect::ChatCompletions | Dialect::Fal | Dialect::Replicate => &chat_completions::WIRE,
         Dialect::Anthropic => &anthropic::WIRE,
         Dialect::Gemini => &gemini::WIRE,
         Dialect::Ollama => &ollama::WIRE,
@@ -89,8 +89,14 @@ fn wire(dialect: Dialect) -> &'static Wire {
 }
 
 /// The error says what went wrong and what to do about it.
-pub(super) async fn reply(app: &App, model: &str, prompt: Prompt<'_>, listener: Listener<'_>) -> Result<Reply, String> {
+pub(super) async fn reply(
+    app: &App,
+    model: &str,
+    prompt: Prompt<'_>,
+    listener: Listener<'_>,
+) -> Result<Reply, Setback> {
     let (provider, name) = Provider::of_model(model)?;
+    provider.check_does(Task::Text)?;
     let connection = app.settings.connection(provider)?;
     let model = match name {
         "" => names(&connection)
@@ -113,19 +119,20 @@ pub(super) async fn reply(app: &App, model: &str, prompt: Prompt<'_>, listener: 
             outgoing.native = false;
             continue;
         }
-        let wait = trouble.wait(attempts).ok_or_else(|| trouble.explain(&connection))?;
-        listener(Progress::Retrying(&format!("{} Trying again…", trouble.summary(&connection))));
+        let wait = trouble.wait(attempts).filter(|_| !(prompt.pays_once && trouble.may_be_charged()));
+        let wait = wait.ok_or_else(|| Setback::of(&trouble, &connection))?;
+        listener(Progress::Restart(Some(&format!("{} Trying again…", trouble.summary(&connection)))));
         tokio::time::sleep(wait).await;
     }
 }
 
-async fn pictures<'a>(app: &App, messages: &'a [Message]) -> Result<HashMap<&'a str, Picture>> {
+async fn pictures<'a>(app: &App, messages: &'a [Message]) -> Result<HashMap<&'a str, File>> {
     let mut pictures = HashMap::new();
     for message in messages {
         let Message::User { images, .. } = message else { continue };
         for hash in images {
-            let file = app.media.read(hash, Rendition::ForModel).await?;
-            pictures.insert(hash.as_str(), Picture { mime: file.mime, base64: BASE64_STANDARD.encode(file.bytes) });
+            let file = app.media.read(hash, Rendition::ForViewing).await?;
+            pictures.insert(hash.as_str(), file);
         }
     }
     Ok(pictures)
@@ -159,11 +166,18 @@ async fn names(connection: &Connection) -> Result<Vec<String>, String> {
     let wire = wire(connection.provider.dialect);
     let get = async |path: &str| -> Result<Value, Trouble> {
         let response = trouble::send(connection.request(Method::GET, path)?.timeout(LISTING_TIMEOUT)).await?;
-        response.json().await.map_err(|_| Trouble::Garbled)
+        trouble::json(response).await
     };
-    // OpenRouter lists its models for anyone, so a listing alone would not test the key.
-    if connection.provider.id == "openrouter" {
-        get("key").await.map_err(|trouble| trouble.explain(connection))?;
+    let tested = match connection.provider.id {
+        // It lists its models for anyone, so a listing alone would not test the key.
+        "openrouter" => get("key").await.map(drop),
+        "replicate" => get("account").await.map(drop),
+        "fal" => generators::test_fal(connection).await,
+        _ => Ok(()),
+    };
+    tested.map_err(|trouble| trouble.explain(connection))?;
+    if connection.provider.model_for(Task::Text).is_none() {
+        return Ok(Vec::new());
     }
     let listing = get(wire.models_path).await.map_err(|trouble| trouble.explain(connection))?;
     Ok((wire.models)(&listing).into_iter().map(str::to_owned).collect())
@@ -177,7 +191,7 @@ pub async fn list(app: &App, provider: &str, address: &str, key: &str) -> Result
 }
 
 impl Outgoing<'_> {
-    fn pictures<'a>(&'a self, hashes: &'a [String]) -> impl Iterator<Item = &'a Picture> {
+    fn pictures<'a>(&'a self, hashes: &'a [String]) -> impl Iterator<Item = &'a File> {
         hashes.iter().filter_map(|hash| self.pictures.get(hash.as_str()))
     }
 
@@ -192,12 +206,6 @@ impl Outgoing<'_> {
             declaration[schema_key] = (tool.parameters)();
             declaration
         })
-    }
-}
-
-impl Picture {
-    fn data_url(&self) -> String {
-        format!("data:{};base64,{}", self.mime, self.base64)
     }
 }
 

@@ -27,7 +27,7 @@ fn body(outgoing: &Outgoing) -> Value {
     for message in outgoing.prompt.messages {
         match message {
             Message::User { text, images } => {
-                let images: Vec<&String> = outgoing.pictures(images).map(|picture| &picture.base64).collect();
+                let images: Vec<String> = outgoing.pictures(images).map(|picture| picture.base64()).collect();
                 messages.push(json!({"role": "user", "content": text, "images": images}));
             }
             Message::Assistant(reply) => {
@@ -48,6 +48,9 @@ fn body(outgoing: &Outgoing) -> Value {
         }
     }
     let mut body = json!({"model": outgoing.model, "stream": true, "options": {"num_ctx": CONTEXT_TOKENS}});
+    if let Some(limit) = outgoing.prompt.max_tokens {
+        body["options"]["num_predict"] = limit.into();
+    }
     body["messages"] = messages.into();
     body["tools"] =
         outgoing.tools("parameters").map(|function| json!({"type": "function", "function": function})).collect();
@@ -62,7 +65,7 @@ fn read(incoming: &mut Incoming, event: &str) -> Result<(), Trouble> {
         incoming.begin_call(0, text(&call["id"]), text(&function["name"]), function["arguments"].to_string());
     }
     if event["done"] == true {
-        (incoming.tokens_read, incoming.tokens_written) =
+        (incoming.usage.input, incoming.usage.output) =
             (sum(&event, &["prompt_eval_count"]), sum(&event, &["eval_count"]));
         incoming.stop_reason = Some(event["done_reason"].as_str().unwrap_or("stop").to_owned());
         incoming.ended = true;

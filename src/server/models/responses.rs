@@ -41,6 +41,9 @@ fn body(outgoing: &Outgoing) -> Value {
     });
     let mut body =
         json!({"model": outgoing.model, "stream": true, "store": false, "instructions": outgoing.prompt.instructions});
+    if let Some(limit) = outgoing.prompt.max_tokens {
+        body["max_output_tokens"] = limit.into();
+    }
     body["input"] = input.into();
     body["tools"] = tools.collect();
     // Models that do not reason refuse this.
@@ -68,7 +71,7 @@ fn read(incoming: &mut Incoming, event: &str) -> Result<(), Trouble> {
         }
         "response.completed" | "response.incomplete" => {
             let usage = &response["usage"];
-            (incoming.tokens_read, incoming.tokens_written) =
+            (incoming.usage.input, incoming.usage.output) =
                 (sum(usage, &["input_tokens"]), sum(usage, &["output_tokens"]));
             let unexplained = if event["type"] == "response.completed" { "completed" } else { "error" };
             incoming.stop_reason =

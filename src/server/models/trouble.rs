@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use axum::body::Bytes;
 use reqwest::header::HeaderMap;
 use reqwest::{RequestBuilder, Response};
 use serde_json::Value;
@@ -14,11 +15,12 @@ const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 /// A longer wait is the person's to decide on.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const MAX_BODY_BYTES: usize = 200 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 
 #[derive(Debug)]
 pub enum Trouble {
-    Unreachable(String),
+    Unreachable { cause: String, never_sent: bool },
     Status { code: u16, detail: String, out_of_credit: bool, should_retry: Option<bool>, retry_after: Option<Duration> },
     Cut,
     Garbled,
@@ -28,7 +30,42 @@ pub enum Trouble {
 }
 
 pub async fn send(request: RequestBuilder) -> Result<Response, Trouble> {
-    let mut response = request.send().await.map_err(|error| Trouble::unreachable(&error))?;
+    accepted(request.send().await.map_err(|error| Trouble::unreachable(&error))?).await
+}
+
+pub async fn body(mut response: Response) -> Result<Bytes, Trouble> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|_| Trouble::Cut)? {
+        if body.len() + chunk.len() > MAX_BODY_BYTES {
+            return Err(Trouble::TooLong);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body.into())
+}
+
+pub async fn json(response: Response) -> Result<Value, Trouble> {
+    serde_json::from_slice(&body(response).await?).map_err(|_| Trouble::Garbled)
+}
+
+/// Tries again after passing trouble of a kind that `may_repeat` allows.
+pub async fn persist<T, F: Future<Output = Result<T, Trouble>>>(
+    may_repeat: fn(&Trouble) -> bool,
+    attempt: impl Fn() -> F,
+) -> Result<T, Trouble> {
+    let mut attempts = 0;
+    loop {
+        attempts += 1;
+        match attempt().await {
+            Err(trouble) => {
+                tokio::time::sleep(trouble.wait(attempts).filter(|_| may_repeat(&trouble)).ok_or(trouble)?).await
+            }
+            done => return done,
+        }
+    }
+}
+
+pub async fn accepted(mut response: Response) -> Result<Response, Trouble> {
     if response.status().is_success() {
         return Ok(response);
     }
@@ -43,7 +80,10 @@ pub async fn send(request: RequestBuilder) -> Result<Response, Trouble> {
 impl Trouble {
     pub fn unreachable(error: &reqwest::Error) -> Self {
         let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-        Self::Unreachable(causes.last().map(ToString::to_string).unwrap_or_default())
+        Self::Unreachable {
+            cause: causes.last().map(ToString::to_string).unwrap_or_default(),
+            never_sent: error.is_connect() || error.is_builder(),
+        }
     }
 
     /// An error that arrived inside a stream whose status was 200.
@@ -59,8 +99,10 @@ impl Trouble {
 
     fn status(code: u16, headers: &HeaderMap, body: &Value) -> Self {
         let error = body.get("error").unwrap_or(body);
-        let detail =
-            [&error["message"], &error["detail"], error].into_iter().find_map(Value::as_str).unwrap_or_default();
+        let detail = [&error["message"], &error["detail"], &error["detail"][0]["msg"], error]
+            .into_iter()
+            .find_map(Value::as_str)
+            .unwrap_or_default();
         let whole = error.to_string();
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         let seconds = |text: &str, scale: f64| Duration::try_from_secs_f64(text.parse::<f64>().ok()? * scale).ok();
@@ -84,6 +126,27 @@ impl Trouble {
         }
     }
 
+    pub fn code(&self) -> Option<u16> {
+        if let Self::Status { code, .. } = self { Some(*code) } else { None }
+    }
+
+    pub fn detail(&self) -> &str {
+        if let Self::Status { detail, .. } = self { detail } else { "" }
+    }
+
+    pub fn was_turned_away(&self) -> bool {
+        matches!(self, Self::Status { code: 429, .. } | Self::Unreachable { never_sent: true, .. })
+    }
+
+    /// A gateway's timeout says nothing of what became of the request behind it.
+    pub fn may_be_charged(&self) -> bool {
+        match self {
+            Self::Status { code, .. } => matches!(code, 502 | 504),
+            Self::Unreachable { never_sent, .. } => !never_sent,
+            _ => true,
+        }
+    }
+
     pub fn is_about_signed_thinking(&self) -> bool {
         matches!(self, Self::Status { code: 400, detail, .. } if detail.contains("thinking") && detail.contains("block"))
     }
@@ -94,7 +157,7 @@ impl Trouble {
             Self::Status { code, out_of_credit, should_retry, retry_after, .. } => {
                 (should_retry.unwrap_or(!out_of_credit && matches!(code, 408 | 409 | 429 | 500..)), *retry_after)
             }
-            Self::Unreachable(_) | Self::Cut | Self::MalformedCall => (true, None),
+            Self::Unreachable { .. } | Self::Cut | Self::MalformedCall => (true, None),
             Self::Garbled | Self::TooLong | Self::Refused(_) => (false, None),
         };
         let backoff = (FIRST_WAIT * (1 << (attempts - 1))).min(LONGEST_BACKOFF).mul_f64(1.0 - fastrand::f64() / 4.0);
@@ -108,7 +171,7 @@ impl Trouble {
 
     pub fn explain(&self, connection: &Connection) -> String {
         let cause = match self {
-            Self::Status { detail: cause, .. } | Self::Unreachable(cause) | Self::Refused(cause)
+            Self::Status { detail: cause, .. } | Self::Unreachable { cause, .. } | Self::Refused(cause)
                 if !cause.trim().is_empty() =>
             {
                 format!(" ({})", clip(connection.redact(cause).trim(), 300))
@@ -121,7 +184,7 @@ impl Trouble {
     /// What happened, and what to do.
     fn words(&self, connection: &Connection) -> (String, String) {
         let (what, advice) = match self {
-            Self::Unreachable(_) => {
+            Self::Unreachable { .. } => {
                 return (
                     format!("cannot be reached at {}", connection.address),
                     "Check the address in Settings, and that it is running.".into(),
@@ -142,9 +205,7 @@ impl Trouble {
             Self::Status { code: 408 | 409 | 500.., .. } => {
                 ("is overloaded or failing", "Try again in a moment, or choose another model.")
             }
-            Self::Status { .. } => {
-                ("refused the request", "Check in Settings that the model takes tools, and images if you sent any.")
-            }
+            Self::Status { .. } => ("refused the request", "Reword it, or check that the model can do this."),
             Self::Cut => ("cut its answer off", "Nothing unfinished was applied. Try again."),
             Self::Garbled => ("answered in a form that Hopwire does not know", "Check the address in Settings."),
             Self::MalformedCall => ("could not form its tool call", "Try again, or ask for less at a time."),

@@ -70,8 +70,8 @@ impl Flight {
         match progress {
             Progress::Text(text) => streamed.text.push_str(text),
             Progress::Call(tool) => streamed.tools.push(tool.to_owned()),
-            Progress::Retrying(reason) => {
-                *streamed = Streamed { waiting: Some(reason.to_owned()), ..Streamed::default() }
+            Progress::Restart(reason) => {
+                *streamed = Streamed { waiting: reason.map(str::to_owned), ..Streamed::default() }
             }
         }
         self.changed.notify_one();

@@ -1,22 +1,21 @@
 //! One hop: restore the agent, make one model call, carry out its tool calls, then park or finish.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
+use super::ask::ask;
+use super::errands::Errands;
 use super::flight::Flight;
 use super::store::{self, Stored};
 use super::{end, end_parked, thread};
-use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Reply, Request, TOOL_CHANGED, Turn, offline};
+use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Request, TOOL_CHANGED, Turn, offline};
 use crate::domain::graph::Change;
 use crate::domain::history::{Origin, turn_step};
 use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
 use crate::server::db::is_duplicate;
-use crate::server::models::{self, Prompt};
 use crate::server::rooms::{Draft, Room, State};
 use crate::server::{App, Caller, Result};
 
 const MAX_MESSAGE_CHARS: usize = 100_000;
-const MAX_MINUTES: u64 = 15;
 /// More than the context has room for.
 const EARLIER_TURNS: usize = 40;
 
@@ -29,7 +28,7 @@ pub struct Hop {
     pub request: Request,
 }
 
-pub async fn hop(app: &App, caller: &Caller, hop: &Hop) -> Result<HopReply> {
+pub async fn hop(app: &Arc<App>, caller: &Caller, hop: &Hop) -> Result<HopReply> {
     if hop.number == 0 {
         return Err(Failure::bad_request("hop counts from 1."));
     }
@@ -91,13 +90,22 @@ pub(super) async fn check(app: &App, request: &Request) -> Result<()> {
         return Err(Failure::bad_request(format!("A message has at most {MAX_ATTACHMENTS} images.")));
     }
     for hash in &request.images {
-        app.media.describe(hash).await?;
+        if !app.media.describe(hash).await?.0.starts_with("image/") {
+            return Err(Failure::bad_request("Only images can be attached."));
+        }
     }
     Ok(())
 }
 
 /// Fixes the turn's agent, model and selection, and stores the message before any model sees it.
-async fn begin(app: &App, caller: &Caller, room: &Room, state: &State, agent: &Agent, hop: &Hop) -> Result<Stored> {
+async fn begin(
+    app: &Arc<App>,
+    caller: &Caller,
+    room: &Room,
+    state: &State,
+    agent: &Agent,
+    hop: &Hop,
+) -> Result<Stored> {
     if hop.number != 1 {
         return Err(Failure::new(404, "There is no turn with this request_id. A turn begins with hop 1."));
     }
@@ -156,38 +164,43 @@ async fn unseen(room: &Room, state: &State, turn: &Turn, parked: &Parked) -> Res
 }
 
 async fn fly(
-    app: &App,
+    app: &Arc<App>,
     room: &Room,
     flight: &Flight,
     agent: &Agent,
     mut stored: Stored,
     mut parked: Parked,
 ) -> Result<HopReply> {
-    let started = Instant::now();
-    let time_left = Duration::from_secs(60 * MAX_MINUTES).saturating_sub(Duration::from_millis(parked.busy_ms));
-    let answer = tokio::select! {
-        biased;
-        () = flight.aborted() => Err(String::new()),
-        answer = ask(app, room, flight, agent, &stored.turn, &parked) => answer,
-        () = flight.relay_to(room) => Err(String::new()),
-        () = tokio::time::sleep(time_left) => Err(format!(
-            "The turn reached its limit of {MAX_MINUTES} minutes. Its changes are kept; send another message to go on."
-        )),
+    let (number, turn) = (stored.turn.next_hop(), &mut stored.turn);
+    let errands = Errands { app, caller: &Caller(stored.owner.clone()), workflow: &room.id, flight };
+    let work = async {
+        turn.approval = errands.perform(turn, &mut parked).await;
+        match turn.approval {
+            Some(_) => None,
+            None => Some(ask(app, room, flight, agent, turn, &mut parked).await),
+        }
     };
-    parked.busy_ms += started.elapsed().as_millis() as u64;
+    let asked = tokio::select! {
+        biased;
+        asked = work => asked,
+        () = flight.relay_to(room) => None,
+    };
 
     let mut state = room.lock_even_if_deleted().await?;
-    let (number, turn) = (stored.turn.next_hop(), &mut stored.turn);
+    let (answer, mut writes, _entry) =
+        asked.map_or((None, Vec::new(), None), |asked| (Some(asked.answer), asked.writes, asked.entry));
     let mut changes = Vec::new();
-    match flight.abort_reason().map_or_else(|| answer.map_err(Ending::Failed), Err) {
-        Err(ending) => turn.end(flight.text(), ending),
-        Ok(reply) => {
+    match (flight.abort_reason(), answer) {
+        (Some(ending), _) => turn.end(flight.text(), ending),
+        (None, Some(Err(reason))) => turn.end(flight.text(), Ending::Failed(reason)),
+        (None, Some(Ok(reply))) => {
             let unseen = unseen(room, &state, turn, &parked).await?;
             changes = parked.advance(agent, turn, reply, &mut state.graph, &unseen);
             if unseen.is_empty() {
                 parked.read_revision = state.revision + u64::from(!changes.is_empty());
             }
         }
+        (None, None) => {}
     }
     let draft = Draft {
         request_id: None,
@@ -198,23 +211,8 @@ async fn fly(
     };
     stored.parked = Some(parked);
     state.set_flight(None);
-    room.commit(&mut state, draft, vec![stored.update()]).await?;
+    writes.push(stored.update());
+    room.commit(&mut state, draft, writes).await?;
     thread::announce(room, &state, &stored);
-    stored.turn.reply(number).ok_or_else(|| Failure::internal("A hop left no step"))
-}
-
-async fn ask(
-    app: &App,
-    room: &Room,
-    flight: &Flight,
-    agent: &Agent,
-    turn: &Turn,
-    parked: &Parked,
-) -> Result<Reply, String> {
-    if turn.model == offline::MODEL {
-        let state = room.lock().await.map_err(|failure| failure.message)?;
-        return Ok(offline::reply(agent, &turn.request, &parked.messages, &state.graph));
-    }
-    let prompt = Prompt { instructions: &agent.instructions(), tools: agent.tools, messages: &parked.messages };
-    models::reply(app, &turn.model, prompt, &|progress| flight.note(progress)).await
+    stored.turn.reply(number).or_else(|| stored.turn.awaiting()).ok_or_else(|| Failure::internal("A hop left no step"))
 }

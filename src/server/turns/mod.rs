@@ -2,10 +2,14 @@
 //!
 //! Every change to a turn happens under its room's lock.
 
+mod ask;
+mod errands;
 mod flight;
 mod hop;
 pub(super) mod store;
 pub mod thread;
+
+use std::sync::Arc;
 
 use tokio::sync::MutexGuard;
 
@@ -14,13 +18,13 @@ pub use hop::{Hop, hop};
 
 use super::db::is_duplicate;
 use super::rooms::{Room, State};
-use super::{App, Caller, Result, new_id, workflows};
+use super::{App, Caller, Result, new_id, runs, workflows};
 use crate::domain::assistant::{Ending, Request, Turn};
 use crate::domain::protocol::Quickstarted;
 use crate::domain::words::name_for;
 use store::Stored;
 
-pub async fn stop(app: &App, caller: &Caller, request_id: &str) -> Result<()> {
+pub async fn stop(app: &Arc<App>, caller: &Caller, request_id: &str) -> Result<()> {
     loop {
         if let Some(stored) = store::find(app, caller, request_id).await? {
             return match stored.workflow_id.filter(|_| stored.turn.ending.is_none()) {
@@ -41,7 +45,7 @@ pub async fn stop(app: &App, caller: &Caller, request_id: &str) -> Result<()> {
 }
 
 /// Ends a turn, whether it is parked or in flight, unless it has ended already.
-async fn end(app: &App, room: &Room, request_id: &str, ending: Ending) -> Result<()> {
+async fn end(app: &Arc<App>, room: &Room, request_id: &str, ending: Ending) -> Result<()> {
     let state = lock_after_aborting(room, &ending, |flight| flight.turn == request_id).await?;
     match store::find_any(app, request_id).await? {
         Some(mut stored) => end_parked(app, room, &state, &mut stored, ending).await,
@@ -49,7 +53,7 @@ async fn end(app: &App, room: &Room, request_id: &str, ending: Ending) -> Result
     }
 }
 
-pub(super) async fn lock_with_no_live_turn<'a>(app: &App, room: &'a Room) -> Result<MutexGuard<'a, State>> {
+pub(super) async fn lock_with_no_live_turn<'a>(app: &Arc<App>, room: &'a Room) -> Result<MutexGuard<'a, State>> {
     let state = lock_after_aborting(room, &Ending::Stopped, |_| true).await?;
     if let Some(mut last) = store::newest(app, room, &state, 1, 0).await?.pop() {
         end_parked(app, room, &state, &mut last, Ending::Stopped).await?;
@@ -71,8 +75,13 @@ async fn lock_after_aborting<'a>(
     }
 }
 
-async fn end_parked(app: &App, room: &Room, state: &State, stored: &mut Stored, ending: Ending) -> Result<()> {
+async fn end_parked(app: &Arc<App>, room: &Room, state: &State, stored: &mut Stored, ending: Ending) -> Result<()> {
     if stored.turn.ending.is_none() {
+        if let Some(approval) = stored.turn.approval.take() {
+            // On a task of its own, since a run may be waiting for the lock that is held here.
+            let (app, owner) = (app.clone(), Caller(stored.owner.clone()));
+            tokio::spawn(async move { runs::stop(&app, &owner, &approval.run).await });
+        }
         stored.turn.end(String::new(), ending);
         app.db.write([stored.update()]).await?;
         thread::announce(room, state, stored);
@@ -81,7 +90,7 @@ async fn end_parked(app: &App, room: &Room, state: &State, stored: &mut Stored, 
 }
 
 /// Makes a workflow and has the main agent build it, with the server driving the hops.
-pub async fn quickstart(app: &App, caller: &Caller, description: String) -> Result<Quickstarted> {
+pub async fn quickstart(app: &Arc<App>, caller: &Caller, description: String) -> Result<Quickstarted> {
     let request = Request { text: description, ..Request::default() };
     hop::check(app, &request).await?;
     let id = workflows::create(app, caller, &name_for(&request.text), None).await?;

@@ -1,7 +1,7 @@
 //! A workflow's conversation, as the editor and scripts read it.
 
 use super::store::{self, Stored};
-use crate::domain::assistant::Ending;
+use crate::domain::assistant::{Ending, Turn};
 use crate::domain::protocol::{Event, History, HistoryMessage, Thread, TurnView};
 use crate::server::db::sql;
 use crate::server::rooms::{Room, State};
@@ -17,7 +17,7 @@ fn view(state: &State, stored: &Stored) -> TurnView {
         reverted: stored.reverted.clone(),
         abandoned: stored.turn.ending.is_none() && !in_flight && now_ms() - stored.updated_at > ABANDONED_AFTER_MS,
         in_flight,
-        turn: stored.turn.clone(),
+        turn: Turn { approval: stored.turn.approval.clone().filter(|_| !in_flight), ..stored.turn.clone() },
     }
 }
 
@@ -67,7 +67,7 @@ pub async fn history(app: &App, caller: &Caller, workflow_id: &str) -> Result<Hi
 }
 
 /// Starts a new thread. The old one's turns stay, and can still be reverted.
-pub async fn clear(app: &App, caller: &Caller, workflow_id: &str) -> Result<()> {
+pub async fn clear(app: &std::sync::Arc<App>, caller: &Caller, workflow_id: &str) -> Result<()> {
     let (room, thread_id) = (app.rooms.open(caller, workflow_id).await?, new_id());
     let mut state = super::lock_with_no_live_turn(app, &room).await?;
     app.db.write([sql!("UPDATE workflows SET thread_id = $2 WHERE id = $1", &room.id, &thread_id)]).await?;

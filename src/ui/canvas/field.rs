@@ -2,13 +2,14 @@
 
 use leptos::html::{Input, Textarea};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use serde_json::Value;
-use web_sys::File;
 
+use super::completion::Completion;
+use super::files;
 use crate::domain::canvas::geometry::field_height;
-use crate::domain::catalog::{Control, Setting};
+use crate::domain::catalog::{Control, KINDS, Kind, Setting, Work};
 use crate::domain::graph::{Node, Operation};
+use crate::domain::providers::PROVIDERS;
 use crate::ui::browser;
 use crate::ui::editor::Document;
 
@@ -40,11 +41,14 @@ pub fn field(doc: Document, node: Memo<Node>, setting: &'static Setting) -> AnyV
     let binding = Binding { doc, node, setting, value };
     let control = match setting.control {
         Control::Text { lines } if lines > 1 => text_area(binding),
-        Control::Text { .. } => line(binding, ""),
-        Control::Integer { .. } => line(binding, "auto"),
-        Control::Model(_) => line(binding, "default"),
+        Control::Text { .. } => line(binding, String::new()),
+        Control::Integer { default, .. } => {
+            line(binding, default.map_or("auto".to_owned(), |default| default.to_string()))
+        }
+        Control::Model => line(binding, "default".to_owned()),
         Control::Choice(options) => choice(binding, options),
-        Control::Asset => asset(binding),
+        Control::Colour { default } => colour(binding, default),
+        Control::Asset(medium) => files::control(doc, node, medium, setting.help),
     };
     view! { <div class="field" style:height=format!("{}px", field_height(setting))>{control}</div> }.into_any()
 }
@@ -113,22 +117,35 @@ fn text_area(binding: Binding) -> AnyView {
         caret.map(|caret| area.set_selection_range(caret, caret));
     };
     let typing = Typing::new(binding, move || element.get().map(|area| area.value()), write);
+    let commit = Callback::new(move |(text, wires): (String, Vec<Operation>)| {
+        typing.input(text);
+        typing.spell.get_untracked().map(|spell| binding.doc.edit_in(&spell, wires));
+    });
+    let completion = Completion::new(binding.doc, binding.node, element, commit);
     view! {
         <textarea node_ref=element aria-label=binding.setting.label placeholder=binding.setting.help spellcheck="false"
-            class:invalid=move || typing.error.read().is_some()
-            on:input=move |event| typing.input(event_target_value(&event)) on:blur=move |_| typing.blur()></textarea>
+            class:invalid=move || typing.error.read().is_some() on:keydown=move |event| completion.key_down(&event)
+            on:input=move |event| {
+                typing.input(event_target_value(&event));
+                completion.update();
+            }
+            on:blur=move |_| {
+                typing.blur();
+                completion.close();
+            }></textarea>
+        {completion.menu()}
     }
     .into_any()
 }
 
-fn line(binding: Binding, placeholder: &'static str) -> AnyView {
+fn line(binding: Binding, placeholder: String) -> AnyView {
     let element = NodeRef::<Input>::new();
     let write = move |text: &str| _ = element.get_untracked().map(|input| input.set_value(text));
     let typing = Typing::new(binding, move || element.get().map(|input| input.value()), write);
     view! {
         <label class:invalid=move || typing.error.read().is_some() title=move || typing.error.get().unwrap_or(binding.setting.help.into())>
             <span>{binding.setting.label}</span>
-            <input node_ref=element placeholder=placeholder spellcheck="false"
+            <input node_ref=element list=matches!(binding.setting.control, Control::Model).then(|| format!("models-{}", binding.node.read_untracked().kind)) placeholder=placeholder spellcheck="false"
                 on:input=move |event| typing.input(event_target_value(&event)) on:blur=move |_| typing.blur() />
         </label>
     }
@@ -151,34 +168,28 @@ fn choice(binding: Binding, options: &'static [&'static str]) -> AnyView {
     .into_any()
 }
 
-fn asset(binding: Binding) -> AnyView {
-    let busy = RwSignal::new(false);
-    let take = move |files: Vec<File>| {
-        let (Some(file), id) = (files.into_iter().next(), binding.node.get_untracked().id) else { return };
-        busy.set(true);
-        // The node may be unmounted by the time the upload ends.
-        spawn_local(async move {
-            match browser::upload(&file).await {
-                Ok(uploaded) => _ = binding.doc.edit(vec![Operation::set(&id, binding.setting.name, uploaded.asset)]),
-                Err(reason) => binding.doc.tell(reason),
-            }
-            busy.try_set(false);
-        });
-    };
-    let content = move || match binding.text() {
-        _ if busy.get() => "Uploading…".into_any(),
-        hash if hash.is_empty() => "Choose or drop an image".into_any(),
-        hash => view! { <img src=browser::thumbnail(&hash) alt="" draggable="false" /> }.into_any(),
-    };
+fn colour(binding: Binding, default: &'static str) -> AnyView {
+    let group = StoredValue::new(String::new());
     view! {
-        <label class="asset" title=binding.setting.help on:drop=move |event| {
-            event.prevent_default();
-            event.stop_propagation();
-            take(browser::files(event.data_transfer().and_then(|transfer| transfer.files())));
-        }>
-            {content}
-            <input type="file" class="unseen" accept="image/*" aria-label=binding.setting.label on:change=move |event| take(browser::chosen_files(&event)) />
+        <label title=binding.setting.help>
+            <span>{binding.setting.label}</span>
+            <input type="color" prop:value=move || binding.value.read().as_str().unwrap_or(default).to_owned()
+                on:focus=move |_| group.set_value(browser::random_id())
+                on:input=move |event| binding.set(&format!("colour{}", group.get_value()), event_target_value(&event)) />
         </label>
     }
     .into_any()
+}
+
+/// Well-known models to suggest, for each kind of generator.
+pub fn model_lists() -> AnyView {
+    let list = |kind: &&Kind| {
+        let Work::Model(task) = kind.work else { return None };
+        let defaults =
+            PROVIDERS.iter().filter_map(|provider| Some(format!("{}/{}", provider.id, provider.model_for(task)?)));
+        Some(
+            view! { <datalist id=format!("models-{}", kind.name)>{defaults.map(|model| view! { <option value=model></option> }).collect_view()}</datalist> },
+        )
+    };
+    KINDS.iter().filter_map(list).collect_view().into_any()
 }

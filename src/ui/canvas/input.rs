@@ -1,15 +1,14 @@
 //! Turns the browser's pointer, wheel, key and drop events into actions on the board.
 
-use leptos::ev::{DragEvent, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent, keydown, keyup};
+use leptos::ev::{DragEvent, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent, keydown, keyup, paste};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
-use super::Stage;
-use super::palette::new_node_id;
-use crate::domain::canvas::geometry::{HEADER_HEIGHT, NODE_WIDTH};
+use super::{Stage, files};
+use crate::domain::canvas::geometry::HEADER_HEIGHT;
 use crate::domain::canvas::{Hit, Outcome, Press};
-use crate::domain::graph::{Operation, Point};
+use crate::domain::graph::Point;
 use crate::ui::browser::{self, within};
+use crate::ui::runs::Which;
 
 const CONTROLS: &str = "input, textarea, select, button, a, label, .overlay";
 const TEXT_ENTRY: &str = "input:not([type=checkbox], [type=file]), textarea, select";
@@ -106,6 +105,16 @@ pub fn listen_to_keys(stage: Stage) {
             event.prevent_default();
         }
     });
+    window_event_listener(paste, move |event| {
+        if within(&event, TEXT_ENTRY).is_none() {
+            let at = stage.input.read_value().pointer.unwrap_or(stage.viewport() * 0.4);
+            files::add_nodes(
+                stage,
+                browser::files(event.clipboard_data().and_then(|data| data.files())),
+                stage.camera().world(at),
+            );
+        }
+    });
     window_event_listener(keyup, move |_| stage.input.write_value().space_held = false);
     window_event_listener(leptos::ev::blur, move |_| stage.input.write_value().space_held = false);
 }
@@ -113,6 +122,13 @@ pub fn listen_to_keys(stage: Stage) {
 /// Returns whether the key was the canvas's.
 fn key_down(stage: Stage, event: &KeyboardEvent) -> bool {
     let (doc, key, command) = (stage.doc, event.key().to_lowercase(), event.ctrl_key() || event.meta_key());
+    if document().query_selector("dialog[open]").is_ok_and(|dialog| dialog.is_some()) {
+        return false;
+    }
+    if command && key == "enter" && within(event, ".chat").is_none() {
+        stage.runs.start(Which::All);
+        return true;
+    }
     if within(event, TEXT_ENTRY).is_some() {
         if key == "escape" && within(event, ".node").is_some() {
             stage.focus();
@@ -132,7 +148,7 @@ fn key_down(stage: Stage, event: &KeyboardEvent) -> bool {
         ("z", true) if event.shift_key() => doc.redo(),
         ("z", true) => doc.undo(),
         ("y", true) => doc.redo(),
-        _ if within(event, ".chat, .top-bar").is_some() || event.alt_key() => return false,
+        _ if within(event, ".chat, .top-bar, .runs-panel").is_some() || event.alt_key() => return false,
         ("a", true) => stage.select(doc.graph(|graph| graph.nodes().map(|node| node.id.clone()).collect::<Vec<_>>())),
         ("delete" | "backspace", false) => _ = doc.edit(stage.act(|board, graph, _| board.delete_selection(graph))),
         ("escape", _) => {
@@ -159,28 +175,10 @@ fn key_down(stage: Stage, event: &KeyboardEvent) -> bool {
     true
 }
 
-/// Each dropped file becomes a new node. Nothing is replaced.
 pub fn drop_files(stage: Stage, event: &DragEvent) {
-    let files = browser::files(event.data_transfer().and_then(|transfer| transfer.files()));
-    if files.is_empty() {
-        return;
+    let dropped = browser::files(event.data_transfer().and_then(|transfer| transfer.files()));
+    if !dropped.is_empty() {
+        event.prevent_default();
+        files::add_nodes(stage, dropped, stage.camera().world(on_canvas(stage, event)));
     }
-    event.prevent_default();
-    let mut at = stage.camera().world(on_canvas(stage, event)).rounded();
-    spawn_local(async move {
-        let group = browser::random_id();
-        for file in files {
-            match browser::upload(&file).await {
-                Ok(uploaded) => {
-                    let id = new_node_id("image");
-                    stage.doc.edit_in(
-                        &group,
-                        vec![Operation::add(&id, "image", Some(at)), Operation::set(&id, "asset", uploaded.asset)],
-                    );
-                    at.x += NODE_WIDTH + 24.0;
-                }
-                Err(reason) => stage.doc.tell(reason),
-            }
-        }
-    });
 }

@@ -1,6 +1,8 @@
 //! The canvas: a drawing for wires and distant nodes, and DOM for the nodes that can be read.
 
+mod completion;
 mod field;
+mod files;
 mod input;
 mod node;
 mod outline;
@@ -13,9 +15,12 @@ use leptos::prelude::*;
 pub use stage::Stage;
 
 use super::browser;
+use super::parts::button;
+use super::runs::Which;
 
 pub fn canvas(stage: Stage) -> AnyView {
     let doc = stage.doc;
+    let run_selection = move || stage.runs.start(Which::UpTo(stage.selection.get_untracked().into_iter().collect()));
     let outline_open = RwSignal::new(false);
     let is_empty = Memo::new(move |_| {
         doc.geometry.track();
@@ -36,6 +41,7 @@ pub fn canvas(stage: Stage) -> AnyView {
         stage.marks.track();
         stage.repaint();
     });
+    Effect::new(move || stage.runs.show_nodes(stage.mounted.get().into_iter().map(|(id, _)| id).collect()));
     view! {
         <section class="canvas" data-testid="canvas" aria-label="Canvas" tabindex="-1" node_ref=stage.frame
             on:pointerdown=move |event| input::pointer_down(stage, &event)
@@ -53,15 +59,17 @@ pub fn canvas(stage: Stage) -> AnyView {
                 <button class="button" on:click=move |_| stage.fit()>"Fit"</button>
                 <button class="button" aria-expanded=move || outline_open.get().to_string()
                     on:click=move |_| outline_open.update(|open| *open = !*open)>"Outline"</button>
+                {move || (stage.selection.read().len() > 1).then(|| button("button", "Run selection", run_selection))}
                 <button class="zoom" title="Zoom to 100%" on:click=move |_| stage.zoom_to(1.0)>{move || format!("{}%", stage.zoom_percent.get())}</button>
             </div>
             {move || outline_open.get().then(|| outline::outline(stage))}
             <div class="world" node_ref=stage.world>
                 <For each=move || stage.mounted.get() key=Clone::clone children=move |(id, _)| node::node(stage, id) />
             </div>
+            {field::model_lists()}
             <div class="canvas-hint" hidden=move || !is_empty.get()>
                 <strong>"An empty canvas"</strong>
-                "Tell the assistant what to build, double-click to add a node, or drop an image here."
+                "Tell the assistant what to build, double-click to add a node, or drop an image or a spreadsheet here."
             </div>
             {move || stage.palette.get().map(|opening| palette::palette(stage, opening))}
             <div class="notice overlay" role="status">{move || doc.notice.get().map(|notice| view! { <p>{notice}</p> })}</div>

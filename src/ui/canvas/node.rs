@@ -4,12 +4,14 @@ use leptos::prelude::*;
 
 use super::Stage;
 use super::field::field;
-use crate::domain::canvas::geometry::{PORT_ROW_HEIGHT, node_size, port_rows};
+use crate::domain::canvas::geometry::{PORT_ROW_HEIGHT, form_rows, has_takes, node_size, port_rows};
 use crate::domain::canvas::{PortRef, Side};
+use crate::domain::catalog::{Kind, Setting, Work};
 use crate::domain::graph::{Node, Operation, problems};
 use crate::domain::history::Mark;
 use crate::ui::icons::{self, icon};
 use crate::ui::parts::{icon_button, never, rename_input};
+use crate::ui::runs::{self, Which};
 
 pub fn node(stage: Stage, id: String) -> AnyView {
     let doc = stage.doc;
@@ -46,7 +48,17 @@ pub fn node(stage: Stage, id: String) -> AnyView {
         true => rename_input(node.get_untracked().title, renamed),
         false => view! { <strong title=kind.label>{move || node.read().title.clone()}</strong> }.into_any(),
     };
-    let badge = move || mark.get().map(|mark| if mark == Mark::Added { "new" } else { "changed" });
+    let runs = stage.runs;
+    let run_state = Memo::new(move |_| runs.status.read().nodes.get(&*id.read_value()).cloned());
+    let badge = Memo::new(move |_| match (run_state.read().as_ref().map(|view| runs::badge(view, kind)), mark.get()) {
+        (Some(busy @ ("running" | "failed", _)), _) => busy,
+        (_, Some(mark)) => ("new", if mark == Mark::Added { "new" } else { "changed" }.to_owned()),
+        (state, None) => state.unwrap_or_default(),
+    });
+    let combines = Memo::new(move |_| node.read().text("lists") == "combine");
+    let row = move |(first, second): (&'static Setting, Option<&'static Setting>)| {
+        view! { <div class="form-row">{field(doc, node, first)}{second.map(|second| field(doc, node, second))}</div> }
+    };
     let focus_in = move |_| {
         stage.input.write_value().typing_in = Some(id.get_value());
         if !selected.get_untracked() {
@@ -60,19 +72,21 @@ pub fn node(stage: Stage, id: String) -> AnyView {
         <div class="node" role="group" aria-label=move || node.read().title.clone() data-node=id.get_value() data-kind=kind.name
             class:selected=selected class:marked=move || mark.get().is_some() style=placement
         >
-            {move || alone.get().then(|| actions(stage, id.get_value(), locked.get()))}
+            {move || alone.get().then(|| actions(stage, id.get_value(), kind, locked.get()))}
             <header>
                 {title}
-                <span class="badge">{badge}</span>
+                <span class=move || format!("badge {}", badge.read().0)>{move || badge.get().1}</span>
                 {move || locked.get().then(|| view! { <span title="Locked against the assistant">{icon(icons::LOCK)}</span> })}
             </header>
             <div style:height=move || format!("{}px", PORT_ROW_HEIGHT * node.with(port_rows) as f64)>
                 {move || ports.get().into_iter().map(|end| port(stage, end)).collect_view()}
             </div>
+            {runs::preview(runs, id, kind, run_state)}
+            {has_takes(kind).then(|| runs::takes_line(runs, id, run_state))}
             <div class="fields" on:focusin=focus_in on:focusout=move |_| stage.input.write_value().typing_in = None>
-                {kind.settings.iter().map(|setting| field(doc, node, setting)).collect_view()}
+                {form_rows(kind).map(row).collect_view()}
             </div>
-            <p class="problems">{move || state.with(|(_, problems)| problems.join(" "))}</p>
+            <p class="problems">{move || state.with(|(_, problems)| problems.join(" "))}{runs::remedies(runs, id, run_state, combines)}</p>
         </div>
     }
     .into_any()
@@ -81,18 +95,19 @@ pub fn node(stage: Stage, id: String) -> AnyView {
 fn port(stage: Stage, end: PortRef) -> AnyView {
     let side = if end.side == Side::Input { "input" } else { "output" };
     let class = format!("port {side} {}", end.port.medium.name());
-    let (name, top) = (end.port.name, format!("{}px", end.at.y - PORT_ROW_HEIGHT / 2.0));
+    let (name, top) = (end.port.name.to_string(), format!("{}px", end.at.y - PORT_ROW_HEIGHT / 2.0));
     let unfit = move || {
         stage
             .wiring
             .with(|anchor| anchor.as_ref().is_some_and(|anchor| anchor.end() != end.end() && !anchor.can_join(&end)))
     };
-    view! { <span class=class class:unfit=unfit style:top=top><i data-port=format!("{side}:{name}")></i>{name}</span> }
+    view! { <span class=class class:unfit=unfit style:top=top><i data-port=format!("{side}:{name}")></i><span>{name.clone()}</span></span> }
         .into_any()
 }
 
-fn actions(stage: Stage, id: String, locked: bool) -> AnyView {
+fn actions(stage: Stage, id: String, kind: &Kind, locked: bool) -> AnyView {
     let id = StoredValue::new(id);
+    let (is_run, has_takes) = (!matches!(kind.work, Work::Nothing), matches!(kind.work, Work::Model(_) | Work::Review));
     let lock_label = if locked { "Unlock" } else { "Lock against the assistant" };
     let edit = move |operation| {
         stage.focus();
@@ -100,6 +115,9 @@ fn actions(stage: Stage, id: String, locked: bool) -> AnyView {
     };
     view! {
         <div class="node-actions overlay">
+            {is_run.then(|| icon_button(icons::UP_TO_HERE, "Run up to here", never, move || stage.runs.start(Which::UpTo(vec![id.get_value()]))))}
+            {is_run.then(|| icon_button(icons::FROM_HERE, "Run from here", never, move || stage.runs.start(Which::From(id.get_value()))))}
+            {has_takes.then(|| icon_button(icons::RETRY, "Generate again", never, move || stage.runs.start(Which::Again(vec![id.get_value()]))))}
             {icon_button(icons::EDIT, "Rename node", never, move || stage.renaming.set(Some(id.get_value())))}
             {icon_button(icons::LOCK, lock_label, never, move || edit(Operation::lock(&id.get_value(), !locked)))}
             {icon_button(icons::TRASH, "Delete node", never, move || edit(Operation::remove(&id.get_value())))}

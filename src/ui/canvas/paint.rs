@@ -29,7 +29,9 @@ fn colour(medium: Medium) -> &'static str {
     match medium {
         Medium::Text => "#4cc3d9",
         Medium::Image => "#b385f5",
-        Medium::Any => "#9aa1ad",
+        Medium::Video => "#f08bb4",
+        Medium::Audio => "#e8c26b",
+        Medium::Table | Medium::Any => "#9aa1ad",
     }
 }
 
@@ -128,7 +130,7 @@ impl<'a> View<'a> {
         } else {
             1.0 / window().device_pixel_ratio()
         });
-        for medium in Medium::ALL {
+        for medium in Medium::OF_WIRES {
             pen.set_stroke_style_str(colour(medium));
             for (_, from, to) in wires.iter().filter(|(wire, ..)| wire.medium == medium) {
                 pen.begin_path();
@@ -171,7 +173,7 @@ impl<'a> View<'a> {
         };
         fill(NODE, None, &|_| true);
         if zoom > 0.06 {
-            Medium::ALL
+            Medium::OF_WIRES
                 .into_iter()
                 .for_each(|medium| fill(colour(medium), Some(10.0 * zoom), &|shape| shape.medium == medium));
         }

@@ -23,7 +23,7 @@ pub fn new_node_id(kind: &str) -> String {
 
 fn port_for(kind: &Kind, wire: &PortRef) -> Option<&'static Port> {
     let ports = if wire.side == Side::Output { kind.inputs } else { kind.outputs };
-    ports.iter().find(|port| port.medium.fits(wire.port.medium))
+    ports.iter().filter(|port| port.medium.fits(wire.port.medium)).min_by_key(|port| port.secondary)
 }
 
 fn add(stage: Stage, Opening { at, wire }: Opening, kind: &Kind) {

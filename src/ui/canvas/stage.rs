@@ -13,6 +13,7 @@ use crate::domain::graph::{Change, Graph, Key, Point};
 use crate::domain::history::{Mark, mark};
 use crate::ui::browser;
 use crate::ui::editor::Document;
+use crate::ui::runs::Runs;
 
 /// Below this zoom, or above this many nodes in view, nodes are drawn instead of mounted.
 const LEGIBLE_ZOOM: f64 = 0.4;
@@ -21,6 +22,7 @@ const MAX_MOUNTED: usize = 120;
 #[derive(Clone, Copy)]
 pub struct Stage {
     pub doc: Document,
+    pub runs: Runs,
     pub selection: RwSignal<BTreeSet<String>>,
     /// The nodes that the assistant just changed, or that a receipt is showing.
     pub marks: RwSignal<BTreeMap<Key, Mark>>,
@@ -70,6 +72,7 @@ impl Stage {
     pub fn new(doc: Document) -> Self {
         Self {
             doc,
+            runs: Runs::new(doc),
             selection: RwSignal::default(),
             marks: RwSignal::default(),
             frame: NodeRef::new(),
@@ -150,7 +153,7 @@ impl Stage {
     }
 
     pub(super) fn focus(self) {
-        self.frame.get_untracked().inspect(|frame| browser::focus(frame));
+        self.frame.get_untracked().inspect(browser::focus);
     }
 
     pub(super) fn open_palette(self, at: Option<Point>, wire: Option<PortRef>) {

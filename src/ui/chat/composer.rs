@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 use web_sys::File;
 
 use super::{Chat, tool_menu};
+use crate::domain::catalog::Medium;
 use crate::domain::protocol::MAX_ATTACHMENTS;
 use crate::domain::words::count;
 use crate::ui::browser::{self, Storage};
@@ -39,7 +40,7 @@ pub fn composer(chat: Chat) -> AnyView {
             }
             *uploading.write() += 1;
             spawn_local(async move {
-                match browser::upload(&file).await {
+                match browser::upload(&file, Medium::Image).await {
                     Ok(uploaded) if images.read_untracked().contains(&uploaded.asset) => {}
                     Ok(uploaded) => images.write().push(uploaded.asset),
                     Err(reason) => error.set(Some(reason)),

@@ -15,10 +15,11 @@ use super::browser;
 use super::icons;
 use super::parts::{icon_button, never};
 use crate::domain::assistant::offline;
+use crate::domain::run::dollars;
 
 /// How near the end still counts as being at it.
 const FOLLOW_PIXELS: i32 = 24;
-const COMMANDS: [&str; 3] = ["start from the product shots template", "add a resize node", "how do I undo?"];
+const COMMANDS: [&str; 3] = ["start from the offer cards template", "add a resize node", "how do I undo?"];
 const REQUESTS: [&str; 3] =
     ["Turn a prompt into a picture and a thumbnail", "Write a caption for a photo", "What can Hopwire do?"];
 
@@ -27,12 +28,18 @@ pub fn panel(chat: Chat) -> AnyView {
     let model = move || {
         chat.setup.get().model.map_or(offline::LABEL.to_owned(), |model| model.trim_end_matches('/').to_owned())
     };
+    let spent = move || {
+        Some(chat.stage.runs.status.read().spent_today)
+            .filter(|usd| *usd > 0.0)
+            .map(|usd| format!("· {} today", dollars(usd)))
+    };
     let cannot_clear = move || chat.running.get() || chat.turns.read().is_empty();
     view! {
         <aside class="chat" aria-label="Assistant" hidden=move || !chat.open.get()>
             <header>
                 <h2>"Assistant"</h2>
                 <a class="model" href="/settings" title="Choose the model">{model}</a>
+                <span class="model">{spent}</span>
                 {icon_button(icons::TRASH, "Clear History", cannot_clear, move || chat.clear())}
                 {icon_button(icons::CLOSE, "Close the assistant", never, move || chat.close())}
             </header>

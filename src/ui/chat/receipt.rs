@@ -4,12 +4,16 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::Chat;
+use crate::api::runs::compare_turn;
 use crate::domain::assistant::{Agent, Ending};
 use crate::domain::history::{Mark, ReceiptLine};
 use crate::domain::protocol::TurnView;
 use crate::domain::words::count;
+use crate::ui::parts::button;
+use crate::ui::runs::Viewing;
 
 const FOLDED_LINES: usize = 6;
+const COMPARED_TURNS: usize = 5;
 
 pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let receipt = Memo::new(move |_| view.read().turn.receipt.clone());
@@ -25,6 +29,28 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
             busy.try_set(false);
         });
     };
+    let (runs, differences) = (chat.stage.runs, RwSignal::new(Vec::new()));
+    // Asked when the results may have come to be there, and only for the last few turns.
+    let out_of_date = Memo::new(move |_| {
+        runs.status.with(|status| status.open_run.is_none().then_some((status.out_of_date, status.total)))
+    });
+    Effect::new(move || {
+        let (id, ended) = view.with(|view| (view.turn.id.clone(), view.turn.ending.is_some()));
+        let is_recent = untrack(|| chat.turns.read().iter().rev().take(COMPARED_TURNS).any(|(other, _)| *other == id));
+        if out_of_date.get().is_some_and(|(stale, total)| stale < total)
+            && ended
+            && is_recent
+            && total() > 0
+            && differences.read_untracked().is_empty()
+        {
+            spawn_local(async move { _ = compare_turn(id).await.map(|found| differences.try_set(found.differences)) });
+        }
+    });
+    let compare = move || {
+        button("button small", "Compare", move || {
+            runs.viewing.set(Some(Viewing::Differences(differences.get_untracked())))
+        })
+    };
     let remarks = move || {
         let skipped = receipt.get().skipped.into_iter().map(|reason| format!("Skipped: {reason}"));
         let kept = view.read().reverted.clone().unwrap_or_else(|| obstacles.get());
@@ -38,6 +64,7 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
             <section class="receipt" class:reverted=reverted data-testid="turn-receipt" aria-label="Changes">
                 <header>
                     <strong>{move || if total() == 0 { "No changes".to_owned() } else { count(total(), "change") }}</strong>
+                    {move || (!differences.read().is_empty()).then(compare)}
                     <Show when=move || total() != 0 && !reverted() fallback=move || reverted().then(|| view! { <span class="quiet">"Reverted"</span> })>
                         <button class="button small" on:click=move |_| chat.stage.show(&receipt.get_untracked().nodes)>"Show"</button>
                         <button class="button small" data-testid="turn-revert" on:click=revert
@@ -68,7 +95,7 @@ pub fn no_changes(view: RwSignal<TurnView>) -> AnyView {
             && turn.receipt == Default::default()
             && Agent::named(&turn.agent).is_some_and(Agent::can_edit)
     };
-    (move || unchanged().then(|| view! { <span class="quiet no-changes">"No changes"</span> })).into_any()
+    (move || unchanged().then(|| view! { <span class="quiet">"No changes"</span> })).into_any()
 }
 
 fn line(ReceiptLine { mark, subject, before, after }: ReceiptLine) -> AnyView {

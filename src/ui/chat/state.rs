@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::api::chat::{chat_thread, clear_chat, revert_turn, stop_turn, take_hop};
+use crate::api::runs::{approve_run, stop_run};
 use crate::domain::assistant::{Ending, Request, Turn};
 use crate::domain::history::{edit_step, turn_step};
 use crate::domain::protocol::{Setup, Streaming, Thread, TurnView};
@@ -49,7 +50,9 @@ impl Chat {
     pub fn new(stage: Stage, thread: Thread, setup: Setup) -> Self {
         let live = thread.turns.last().filter(|view| view.turn.ending.is_none());
         let tool = RwSignal::new(live.and_then(|view| view.turn.request.tool.clone()));
-        let released = RwSignal::new(live.filter(|view| view.abandoned).map(|view| view.turn.id.clone()));
+        let released = RwSignal::new(
+            live.filter(|view| view.abandoned || view.turn.approval.is_some()).map(|view| view.turn.id.clone()),
+        );
         let turns: RwSignal<Vec<Entry>> = RwSignal::new(thread.turns.into_iter().map(entry).collect());
         let is_running =
             move |(id, view): &Entry| view.read().turn.ending.is_none() && released.read().as_ref() != Some(id);
@@ -138,6 +141,8 @@ impl Chat {
         signal.set(view.clone());
         if in_flight && self.trouble.read_untracked().is_none() {
             self.released.set(None);
+        } else if view.turn.approval.is_some() {
+            self.released.set(Some(id));
         } else if live && !in_flight {
             spawn_local(async move {
                 sleep(UNDRIVEN_MS).await;
@@ -200,6 +205,10 @@ impl Chat {
                 match answer {
                     _ if !is_driver() => return,
                     Ok(reply) if reply.should_continue => hop += 1,
+                    Ok(reply) if reply.approval.is_some() => {
+                        view.update(|view| view.turn.approval = reply.approval);
+                        return self.let_go(&turn.id, None);
+                    }
                     Ok(reply) => {
                         return self
                             .conclude(&view, Ending::Failed(reply.message.unwrap_or_default()), !reply.status)
@@ -244,6 +253,14 @@ impl Chat {
                 Ok(_) => self.conclude(&view, Ending::Stopped, true).await,
                 Err(failure) => self.let_go(&id, Some(failure.message)),
             }
+        });
+    }
+
+    /// Answers the approval card, and lets the assistant go on from the outcome.
+    pub(super) fn decide(self, run: String, approved: bool) {
+        spawn_local(async move {
+            let decided = if approved { approve_run(run, None).await } else { stop_run(run).await };
+            self.stage.doc.report(decided.map(|_| self.drive()));
         });
     }
 

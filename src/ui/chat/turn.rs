@@ -5,17 +5,20 @@ use leptos::task::spawn_local;
 
 use super::{Chat, receipt};
 use crate::domain::assistant::tools::TOOLS;
-use crate::domain::assistant::{Agent, Call, Ending, Request, offline};
+use crate::domain::assistant::{Agent, Approval, Call, Ending, Request, offline};
 use crate::domain::protocol::TurnView;
+use crate::domain::run::dollars;
 use crate::domain::words::count;
 use crate::ui::browser;
 use crate::ui::icons::{self, icon};
-use crate::ui::parts::icon_button;
+use crate::ui::parts::{alert, button, icon_button};
 
 pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let (id, request) = view.with_untracked(|view| (view.turn.id.clone(), view.turn.request.clone()));
     let newest = Memo::new(move |_| chat.is_newest(&id));
     let ending = Memo::new(move |_| view.read().turn.ending.clone());
+    let approval = Memo::new(move |_| view.read().turn.approval.clone());
+    let cost = move || Some(view.read().turn.cost_usd).filter(|usd| *usd > 0.0).map(dollars);
     let step = move |index: usize| {
         let (html, calls) =
             view.with_untracked(|view| (view.html[index].clone(), view.turn.steps[index].calls.clone()));
@@ -24,7 +27,10 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let retry = move |_| chat.begin(view.get_untracked().turn.request);
     let status = move || match (ending.get(), newest.get()) {
         (None, true) if chat.running.get() => progress(chat, view),
-        (None, true) => interrupted(chat),
+        (None, true) => match approval.get().filter(|_| chat.trouble.read().is_none()) {
+            Some(approval) => approval_card(chat, approval),
+            None => interrupted(chat),
+        },
         (None, false) => view! { <p class="quiet">"Not finished."</p> }.into_any(),
         (Some(Ending::Answered), _) => ().into_any(),
         (Some(Ending::Stopped), _) => view! { <p class="quiet">"Stopped."</p> }.into_any(),
@@ -48,7 +54,9 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
             <div class="turn-actions" hidden=move || ending.read().is_none()>
                 {copy_button(view)}
                 <Show when=can_retry><button class="link quiet" on:click=retry>{icon(icons::RETRY)}"Retry"</button></Show>
+                <span class="spacer"></span>
                 {receipt::no_changes(view)}
+                <span class="quiet">{cost}</span>
             </div>
         </article>
     }
@@ -102,11 +110,25 @@ fn progress(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     .into_any()
 }
 
+fn approval_card(chat: Chat, Approval { run, estimate }: Approval) -> AnyView {
+    let run = StoredValue::new(run);
+    view! {
+        <section class="approval" data-testid="run-approval" aria-label="Approval">
+            <p>{format!("This run makes {} to models: ", count(estimate.calls as usize, "call"))}<strong>{estimate.words()}</strong>"."</p>
+            <div class="row">
+                {button("button primary small", "Approve and run", move || chat.decide(run.get_value(), true))}
+                {button("button small", "Decline", move || chat.decide(run.get_value(), false))}
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
 /// A live turn that this tab is not driving.
 fn interrupted(chat: Chat) -> AnyView {
     let failed = move || chat.trouble.read().is_some();
     view! {
-        {crate::ui::parts::alert(chat.trouble)}
+        {alert(chat.trouble)}
         <p class="quiet" hidden=failed>"This turn was left unfinished."</p>
         <div class="row">
             <button class="button small" on:click=move |_| chat.drive()>{move || if failed() { "Retry" } else { "Continue" }}</button>

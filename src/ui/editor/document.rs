@@ -65,6 +65,11 @@ impl Document {
         self.id.get_value()
     }
 
+    /// The server is there, and the workflow is not in the trash.
+    pub fn is_open(self) -> bool {
+        self.connected.get_untracked() && !self.deleted.get_untracked()
+    }
+
     pub fn graph<T>(self, read: impl FnOnce(&Graph) -> T) -> T {
         self.replica.with_value(|replica| read(replica.graph()))
     }

@@ -5,6 +5,7 @@ use gloo_net::websocket::Message;
 use gloo_net::websocket::futures::WebSocket;
 use leptos::prelude::*;
 
+use crate::domain::graph::Change;
 use crate::domain::history::Origin;
 use crate::domain::protocol::Event;
 use crate::ui::browser::sleep;
@@ -34,15 +35,30 @@ async fn listen(stage: Stage, chat: Chat) -> Option<()> {
         match serde_json::from_str(&text).unwrap_or(Event::Reload) {
             Event::Batch(batch) => {
                 let by_assistant = matches!(batch.origin, Origin::Turn(_)).then(|| batch.changes.clone());
+                if !batch.changes.iter().all(Change::is_move) {
+                    stage.runs.refresh();
+                }
                 doc.receive(batch).ok()?;
                 by_assistant.inspect(|changes| stage.present(changes));
             }
             Event::Thread(thread) => chat.receive_thread(thread),
-            Event::Turn(turn) => chat.receive_turn(*turn),
+            Event::Turn(turn) => {
+                if turn.turn.cost_usd > 0.0 {
+                    stage.runs.refresh();
+                }
+                chat.receive_turn(*turn);
+            }
             Event::Streaming(streaming) => chat.streaming.set(Some(streaming)),
-            Event::Setup(setup) => chat.setup.set(setup),
+            Event::Setup(setup) => {
+                chat.setup.set(setup);
+                stage.runs.refresh();
+            }
+            Event::Runs => stage.runs.refresh(),
             Event::Named(name) => doc.name.set(name),
-            Event::Deleted(deleted) => doc.deleted.set(deleted),
+            Event::Deleted(deleted) => {
+                doc.deleted.set(deleted);
+                stage.runs.refresh();
+            }
             Event::Reload => location.reload().ok()?,
         }
     }

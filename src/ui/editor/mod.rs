@@ -14,6 +14,7 @@ use super::canvas::{Stage, canvas};
 use super::chat::{Chat, panel};
 use super::icons::{self, icon};
 use super::parts::{icon_button, rename_input, top_bar};
+use super::runs;
 use crate::api::workflows::{rename_workflow, restore_workflow};
 use crate::domain::protocol::Editor;
 
@@ -34,17 +35,18 @@ pub fn page(editor: Editor) -> AnyView {
     let restore = move |_| spawn_local(async move { doc.report(restore_workflow(doc.id()).await) });
     view! {
         <div class="editor">
-            {top_bar(bar(doc, chat))}
+            {top_bar(bar(stage, chat))}
             <p class="banner" hidden=move || !doc.deleted.get()>
                 "This workflow is in the trash. "<button class="link" on:click=restore>"Restore it"</button>
             </p>
-            <main>{canvas(stage)}{panel(chat)}</main>
+            <main><div class="workspace">{canvas(stage)}{runs::overlays(stage.runs)}</div>{panel(chat)}</main>
         </div>
     }
     .into_any()
 }
 
-fn bar(doc: Document, chat: Chat) -> AnyView {
+fn bar(stage: Stage, chat: Chat) -> AnyView {
+    let doc = stage.doc;
     let renaming = RwSignal::new(false);
     let renamed = Callback::new(move |name: Option<String>| {
         renaming.set(false);
@@ -72,6 +74,7 @@ fn bar(doc: Document, chat: Chat) -> AnyView {
         {icon_button(icons::REDO, "Redo", move || !doc.history.with(|history| history.can_redo()), move || doc.redo())}
         <a class="icon-button" href="/settings" title="Settings" aria-label="Settings">{icon(icons::GEAR)}</a>
         <button class="button" hidden=chat.open on:click=move |_| chat.open.set(true)>{icon(icons::CHAT)}"Assistant"</button>
+        {runs::bar(stage.runs)}
     }
     .into_any()
 }

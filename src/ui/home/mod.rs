@@ -44,6 +44,7 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
             <button class="template" disabled=busy on:click=move |_| open_new(template.name.into(), Some(template.id), None)>
                 {sketch(template)}
                 <strong>{template.name}</strong>
+                {template.needs_no_key().then(|| view! { <em>"No key needed"</em> })}
                 <span>{template.description}</span>
             </button>
         }

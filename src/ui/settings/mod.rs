@@ -3,6 +3,7 @@
 mod agents;
 mod model;
 mod provider;
+mod spending;
 
 use leptos::prelude::*;
 
@@ -23,6 +24,9 @@ pub fn page(initial: SettingsView) -> AnyView {
             {model::form(settings)}
             <h2>"Agents"</h2>
             {agents::form(settings)}
+            <h2>"Spending"</h2>
+            {spending::budget(settings)}
+            {spending::prices(settings)}
         </main>
     }
     .into_any()

@@ -5,7 +5,9 @@ use leptos::task::spawn_local;
 
 use crate::api::settings::{list_models, save_model};
 use crate::domain::assistant::offline;
-use crate::domain::protocol::SettingsView;
+use crate::domain::catalog::Task;
+use crate::domain::protocol::{ProviderView, SettingsView};
+use crate::domain::providers::Provider;
 use crate::ui::parts::alert;
 
 pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
@@ -15,7 +17,10 @@ pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
     });
     Effect::new(move || {
         listed.set(Vec::new());
-        for provider in connected.get() {
+        let writes = |view: &ProviderView| {
+            Provider::named(&view.id).is_some_and(|provider| provider.model_for(Task::Text).is_some())
+        };
+        for provider in connected.get().into_iter().filter(writes) {
             spawn_local(async move {
                 // Why a listing fails is for that provider's Test connection to say.
                 let models = list_models(provider.id, None, None).await.map(|listing| listing.models);

@@ -38,7 +38,10 @@ pub fn form(provider: &'static Provider, settings: RwSignal<SettingsView>) -> An
     };
     let test = move || async move {
         let (id, address, key) = typed();
-        Ok(format!("The connection works, with {}.", count(list_models(id, address, key).await?.models.len(), "model")))
+        Ok(match list_models(id, address, key).await?.models.len() {
+            0 => "The connection works.".to_owned(),
+            models => format!("The connection works, with {}.", count(models, "model")),
+        })
     };
     let remove = move || async move {
         settings.set(remove_provider(provider.id.to_owned()).await?);

@@ -168,7 +168,7 @@ impl Session {
             Ok((node, names::setting(node, setting)?))
         };
         if let Ok(node) = self.node(words)
-            && let [only] = node.spec().settings
+            && let [only] = node.spec().shown_settings().collect::<Vec<_>>()[..]
         {
             return Ok((node, only));
         }

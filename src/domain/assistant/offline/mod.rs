@@ -24,6 +24,7 @@ const EXAMPLES: &str = "- `add a resize node`, or `add a resize after Generate i
     - `rename Resize to Thumbnail`\n\
     - `remove Thumbnail`\n\
     - `start from the product shots template`\n\
+    - `run`, or `why did it fail?`\n\
     - a question, such as `how do I undo?`";
 
 const QUESTION_WORDS: &[&str] = &[
@@ -39,6 +40,9 @@ pub fn reply(agent: &Agent, request: &Request, messages: &[Message], graph: &Gra
     let first_word = text.split_whitespace().next().unwrap_or_default().to_lowercase();
     if text.trim_end_matches(['?', '!', '.']).eq_ignore_ascii_case("help") {
         return Reply::saying(format!("No AI model is connected, so I follow plain commands:\n\n{EXAMPLES}"));
+    }
+    if let Some(reply) = about_runs(agent, text, &request.selection, graph) {
+        return reply;
     }
     let asks = QUESTION_WORDS.contains(&first_word.as_str());
     let plan = if asks { Err(Misunderstood::NoCommand) } else { commands::plan(text, &request.selection, graph) };
@@ -59,6 +63,23 @@ pub fn reply(agent: &Agent, request: &Request, messages: &[Message], graph: &Gra
     }
 }
 
+/// "run", "run Resize", "why did it fail?" and "what will it cost?".
+fn about_runs(agent: &Agent, text: &str, selection: &[String], graph: &Graph) -> Option<Reply> {
+    let plain = phrase::skip_word(text.trim_end_matches(['?', '!', '.']), &["please"]).to_lowercase();
+    let (tool, arguments) = match phrase::strip_word(&plain, &["run"]) {
+        Some("" | "it" | "all" | "everything" | "the workflow") => ("run_workflow", json!({})),
+        Some(words) => match names::node(graph, selection, words) {
+            Ok(node) => ("run_workflow", json!({"targets": [node.id]})),
+            Err(reason) => return Some(Reply::saying(as_text(&reason))),
+        },
+        None if plain.starts_with("why") && plain.contains("fail") => ("read_results", json!({})),
+        None if plain.ends_with("will it cost") => ("plan_run", json!({})),
+        None => return None,
+    };
+    let lacking = || Reply::saying(format!("{} cannot do that. Remove its pill first.", agent.name));
+    Some(agent.tool(tool).map_or_else(lacking, |tool| calling(tool.name, arguments)))
+}
+
 fn calling(tool: &str, arguments: Value) -> Reply {
     Reply { calls: vec![ToolCall { id: "offline".to_owned(), name: tool.to_owned(), arguments }], ..Reply::default() }
 }
@@ -66,6 +87,7 @@ fn calling(tool: &str, arguments: Value) -> Reply {
 fn conclusion(result: &ToolResult) -> String {
     match result.name.as_str() {
         _ if result.failed => as_text(&result.text),
+        "run_workflow" | "read_results" | "plan_run" => as_text(&result.text).replace('\n', "  \n"),
         "answer_question" => result.text.split(SEPARATOR).next().unwrap_or_default().to_owned(),
         _ if result.text.contains("making 0 changes") => "That changed nothing.".to_owned(),
         _ if result.text.contains("\nStill to do") => "Done. What is still missing shows under each node.".to_owned(),

@@ -10,6 +10,7 @@ use crate::domain::words::{Indexed, clip, rank};
 const MANUAL: &[&str] = &[
     include_str!("../../../../docs/editor.md"),
     include_str!("../../../../docs/assistant.md"),
+    include_str!("../../../../docs/runs.md"),
     include_str!("../../../../docs/models.md"),
 ];
 const PASSAGES: usize = 3;

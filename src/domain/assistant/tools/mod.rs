@@ -14,7 +14,7 @@ macro_rules! tools {
     };
 }
 
-tools![create_workflow, edit_workflow, read_workflow, answer_question];
+tools![create_workflow, edit_workflow, read_workflow, answer_question, plan_run, run_workflow, read_results];
 
 #[derive(Debug)]
 pub struct Tool {
@@ -36,4 +36,15 @@ fn arguments<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
 
 fn text<'a>(arguments: &'a Value, name: &str) -> &'a str {
     arguments[name].as_str().unwrap_or_default()
+}
+
+fn node_list(description: &str) -> Value {
+    serde_json::json!({"type": "array", "items": {"type": "string"}, "description": description})
+}
+
+fn named_nodes(arguments: &Value, name: &str, otherwise: &str) -> String {
+    match arguments[name].as_array().filter(|ids| !ids.is_empty()) {
+        Some(ids) => crate::domain::words::listing(ids.iter().filter_map(Value::as_str)),
+        None => otherwise.to_owned(),
+    }
 }

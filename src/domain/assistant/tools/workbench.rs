@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::domain::assistant::context::{CUT_SHORT, FILE_LEFT_OUT, Page};
-use crate::domain::assistant::{Agent, Call, ToolCall, ToolResult};
+use crate::domain::assistant::{Agent, Call, Errand, ToolCall, ToolResult};
 use crate::domain::graph::{Change, Graph, Note, Operation, Refusal, Rules, apply, problems};
 use crate::domain::history::Receipt;
 use crate::domain::words::{clip, count, listing};
@@ -17,6 +17,7 @@ pub struct Workbench<'a> {
     pub rules: &'a Rules,
     pub receipt: &'a mut Receipt,
     pub changes: Vec<Change>,
+    pub errand: Option<Errand>,
 }
 
 impl Workbench<'_> {
@@ -46,6 +47,15 @@ impl Workbench<'_> {
         let failed = outcome.is_err();
         let (Ok(text) | Err(text)) = outcome;
         (shown, ToolResult { id: call.id.clone(), name: call.name.clone(), text, failed })
+    }
+
+    /// Leaves the call for the server, which fills in its result before the model is next asked.
+    pub(super) fn send_on(&mut self, errand: Errand) -> Result<String, String> {
+        if let Some(unknown) = errand.nodes().iter().find(|id| self.graph.find(id).is_none()) {
+            return Err(format!("There is no node \"{}\".", clip(unknown, 64)));
+        }
+        self.errand = Some(errand);
+        Ok(String::new())
     }
 
     /// Applies one batch and reports truthfully on it.

@@ -1,18 +1,16 @@
-use crate::domain::catalog::{Category, Control, Kind, Medium, Port, Setting};
-
-const ASPECTS: &[&str] = &["auto", "1:1", "16:9", "9:16", "4:3", "3:4", "3:2", "2:3", "5:4", "4:5", "21:9"];
+use super::prelude::*;
 
 pub static KIND: Kind = Kind {
     name: "generate_image",
     label: "Generate image",
+    summary: "Makes a picture from a prompt, or edits the images. White in the mask is repainted.",
+    aliases: &["image generator", "generator", "edit image", "draw", "inpaint"],
     category: Category::Ai,
-    summary: "Makes a picture from a prompt, or edits the reference images.",
-    aliases: &["image generator", "generator", "edit image", "draw"],
-    inputs: &[Port::new("prompt", Medium::Text), Port::new("images", Medium::Image).optional().many()],
-    outputs: &[Port::new("image", Medium::Image)],
-    settings: &[
-        Setting::new("aspect", "Aspect", Control::Choice(ASPECTS), "The picture's shape."),
-        Setting::new("model", "Model", Control::Model(Medium::Image), "Unset means the default image model."),
-    ],
+inputs: &[Port::new("prompt", Text), Port::new("images", Image).optional().many(), Port::new("mask", Image).secondary()],
+outputs: ONE_IMAGE,
+settings: &[Setting::choice("aspect", "Aspect", ASPECTS, "The picture's shape."), MODEL, LISTS],
+problem: |_, wired| (wired("mask") && !wired("images")).then_some("Connect the image that the mask is for."),
+work: Work::Model(Task::Image),
+preview: Preview::Large,
     ..Kind::BLANK
 };

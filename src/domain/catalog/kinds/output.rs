@@ -1,11 +1,14 @@
-use crate::domain::catalog::{Category, Kind, Medium, Port};
+use super::prelude::*;
 
 pub static KIND: Kind = Kind {
     name: "output",
     label: "Output",
-    category: Category::Result,
     summary: "A result of the workflow.",
     aliases: &["result", "preview"],
-    inputs: &[Port::new("value", Medium::Any)],
+    category: Category::Result,
+
+inputs: &[Port::new("value", Any).gathering()],
+work: Work::Collect,
+preview: Preview::Large,
     ..Kind::BLANK
 };

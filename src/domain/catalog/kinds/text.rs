@@ -1,13 +1,13 @@
-use crate::domain::catalog::{Category, Control, Kind, Medium, Port, Setting};
+use super::prelude::*;
 
 pub static KIND: Kind = Kind {
     name: "text",
     label: "Text",
-    category: Category::Input,
     summary: "A prompt or any other text.",
     aliases: &["prompt", "string"],
-    outputs: &[Port::new("text", Medium::Text)],
-    settings: &[Setting::new("text", "Text", Control::Text { lines: 4 }, "Write a prompt or any text.")],
-    problem: |node, _| node.text("text").trim().is_empty().then_some("Write some text."),
+    outputs: ONE_TEXT,
+settings: &[Setting::text("text", "Text", 4, "Write a prompt or any text.")],
+problem: |node, _| node.text("text").trim().is_empty().then_some("Write some text."),
+work: Work::Instant(|call| Ok(one(call.node.text("text").into()))),
     ..Kind::BLANK
 };

@@ -12,13 +12,13 @@ pub fn print(graph: &Graph) -> String {
 /// One node's line. `shorten` is applied to each text setting.
 pub fn print_node(graph: &Graph, node: &Node, shorten: impl Fn(&str) -> Cow<str>) -> String {
     let mut arguments = Vec::new();
-    for port in node.inputs() {
+    for port in node.inputs().iter() {
         let wires = graph.incoming(node.key).iter().filter(|edge| edge.input == port.name);
         let sources: Vec<String> = wires.map(|edge| source(graph, edge)).collect();
         match &sources[..] {
             [] => {}
-            [only] if !port.many => arguments.push(format!("{}: {only}", name(port.name))),
-            _ => arguments.push(format!("{}: [{}]", name(port.name), sources.join(", "))),
+            [only] if !port.many => arguments.push(format!("{}: {only}", name(&port.name))),
+            _ => arguments.push(format!("{}: [{}]", name(&port.name), sources.join(", "))),
         }
     }
     for (setting, value) in &node.settings {
@@ -35,7 +35,9 @@ pub fn print_node(graph: &Graph, node: &Node, shorten: impl Fn(&str) -> Cow<str>
 
 fn source(graph: &Graph, edge: &Edge) -> String {
     match graph.node(edge.from) {
-        Some(node) if node.outputs().len() > 1 => format!("{}.{}", name(&node.id), name(&edge.output)),
+        Some(node) if node.outputs().len() > 1 || node.spec().outputs.is_empty() => {
+            format!("{}.{}", name(&node.id), name(&edge.output))
+        }
         Some(node) => name(&node.id).into_owned(),
         None => String::new(),
     }

@@ -1,5 +1,8 @@
 //! The command line.
 
+mod file;
+mod run;
+
 use std::io::IsTerminal;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
@@ -9,7 +12,7 @@ use axum::serve::ListenerExt;
 use clap::{Args, Parser, Subcommand};
 use tokio::net::TcpListener;
 
-use crate::server::{App, Config};
+use crate::server::{App, Config, runs};
 use crate::site;
 
 #[derive(Parser)]
@@ -28,6 +31,8 @@ struct Arguments {
 enum Command {
     /// Serve the app; also what happens with no command
     Serve(Serve),
+    /// Run a workflow file, with no server
+    Run(run::Arguments),
 }
 
 #[derive(Args)]
@@ -49,13 +54,14 @@ pub async fn main() -> anyhow::Result<()> {
         environment: variables.collect(),
     };
     match command {
+        Some(Command::Run(arguments)) => run::run(arguments, config).await,
         None => serve(outer.addr, config).await,
         Some(Command::Serve(inner)) => serve(inner.addr.or(outer.addr), config).await,
     }
 }
 
 async fn serve(address: Option<String>, config: Config) -> anyhow::Result<()> {
-    let options = leptos::config::get_config_from_str(include_str!("../Leptos.toml"))?;
+    let options = leptos::config::get_config_from_str(include_str!("../../Leptos.toml"))?;
     let addresses: Vec<SocketAddr> = match address {
         Some(typed) => typed.to_socket_addrs().with_context(|| format!("--addr {typed} is not HOST:PORT"))?.collect(),
         None => vec![options.site_addr],
@@ -67,8 +73,9 @@ async fn serve(address: Option<String>, config: Config) -> anyhow::Result<()> {
     );
     let listener =
         TcpListener::bind(&addresses[..]).await.context("Cannot listen there; choose another port with --addr")?;
-    let folder = config.data_dir.clone();
+    let (folder, _claim) = (config.data_dir.clone(), config.claim_folder()?);
     let app = App::open(config).await?;
+    runs::resume(&app).await?;
     println!("Hopwire is at http://{}", listener.local_addr()?);
     if std::io::stdout().is_terminal() {
         println!("Its data is in {}. Ctrl+C stops it.", folder.display());

@@ -1,0 +1,95 @@
+//! Tool calls that need the server, and how what it finds is put to the model.
+
+use serde::{Deserialize, Serialize};
+
+use super::context::{Page, without_media};
+use crate::domain::run::{Item, NodeError, NodeState, NodeView, Plan, Results, Run, RunStatus};
+use crate::domain::words::{clip, count, listing};
+
+const REPORT_BYTES: usize = 8_000;
+
+/// No nodes means all of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Errand {
+    Plan { targets: Vec<String> },
+    Run { targets: Vec<String>, again: bool },
+    Results { nodes: Vec<String>, look: bool },
+}
+
+impl Errand {
+    pub fn nodes(&self) -> &[String] {
+        let (Self::Plan { targets: nodes } | Self::Run { targets: nodes, .. } | Self::Results { nodes, .. }) = self;
+        nodes
+    }
+}
+
+fn push_errors(page: &mut Page, verb: &str, errors: &[NodeError]) {
+    for error in errors.iter().take(20) {
+        page.push(&clip(&format!("{verb} {} ({})", error.words(), error.node), 600));
+    }
+}
+
+fn item_words(item: &Item, chars: usize) -> String {
+    match item {
+        Item::Text(text) => format!("{:?}", clip(&without_media(text), chars)),
+        Item::File(file) => format!("[{}]", file.medium.name()),
+    }
+}
+
+pub fn plan_words(plan: &Plan) -> String {
+    let mut page = Page::new(REPORT_BYTES);
+    page.push(&format!("Would run {}: {}.", count(plan.run.len(), "node"), clip(&listing(&plan.run), 1_500)));
+    page.push(&format!("Cached: {}. Cost: {}.", count(plan.cached.len(), "node"), plan.estimate.words()));
+    push_errors(&mut page, "Not ready:", &plan.problems);
+    page.text
+}
+
+pub fn run_words(run: &Run) -> String {
+    let mut page = Page::new(REPORT_BYTES);
+    page.push(match run.status {
+        RunStatus::Succeeded if run.ran == 0 => "Nothing had changed, so nothing ran.",
+        RunStatus::Succeeded => "The run succeeded.",
+        RunStatus::Failed => "The run failed.",
+        RunStatus::Stopped => "The person declined or stopped the run. It is not to be started again unasked.",
+        RunStatus::Running | RunStatus::Paused => "The run is paused until the person has reviewed some items.",
+    });
+    page.push(&run.tally());
+    push_errors(&mut page, "Failed:", &run.errors);
+    for (id, items) in &run.outputs {
+        page.push(&format!(
+            "{id} has {}: {}",
+            count(items.len(), "item"),
+            listing(items.iter().take(5).map(|item| item_words(item, 200)))
+        ));
+    }
+    page.text
+}
+
+/// Each node's state and, for those asked about, their results.
+pub fn results_words(nodes: &[(String, NodeView, Option<Results>)]) -> String {
+    let mut page = Page::new(REPORT_BYTES);
+    let mut by_urgency: Vec<_> = nodes.iter().collect();
+    by_urgency.sort_by_key(|(_, view, _)| view.error.is_none());
+    for (id, view, results) in by_urgency {
+        let state = match view.state {
+            NodeState::Cached => "up to date",
+            NodeState::OutOfDate if view.stale => "out of date, with results from before it changed",
+            NodeState::OutOfDate => "not run",
+            NodeState::Running { .. } => "running",
+            NodeState::Failed => "failed",
+            NodeState::Unready => "not ready",
+            NodeState::Skipped => "skipped by a switch or a condition",
+        };
+        let model = if view.model.is_empty() { String::new() } else { format!(" ({})", view.model) };
+        page.push(format!("{id}{model}: {state}. {}", clip(view.error.as_deref().unwrap_or_default(), 600)).trim_end());
+        for row in results.iter().flat_map(|results| &results.rows).take(30) {
+            let made = row
+                .error
+                .clone()
+                .unwrap_or_else(|| listing(row.items.iter().take(30).map(|item| item_words(item, 1_000))));
+            page.push(&format!("  {}. {}", row.index + 1, clip(&made, 2_000)));
+        }
+    }
+    if nodes.is_empty() { "The workflow has nothing to run.".to_owned() } else { page.text }
+}

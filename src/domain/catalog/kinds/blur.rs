@@ -1,0 +1,13 @@
+use super::prelude::*;
+
+pub static KIND: Kind = Kind {
+    name: "blur",
+    label: "Blur and sharpen",
+    summary: "Softens or crispens a picture.",
+    aliases: &["blur", "sharpen", "soften"],
+    settings: &[
+Setting::choice("mode", "Mode", &["blur", "sharpen"], "Sharpen is an unsharp mask."),
+Setting::number("radius", "Radius", [1, 200], Some(3), "In pixels."),
+],
+    ..FILTER
+};

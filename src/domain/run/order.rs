@@ -1,0 +1,64 @@
+//! Which nodes a run covers, and when each may start.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::domain::catalog::{Kind, Work};
+use crate::domain::graph::{Graph, Key, Node};
+
+/// A kind that this build lacks counts, so that it fails instead of being passed over.
+pub fn runnable(node: &Node) -> bool {
+    Kind::named(&node.kind).is_none_or(|kind| !matches!(kind.work, Work::Nothing))
+}
+
+fn reach<I: Iterator<Item = Key>>(start: impl IntoIterator<Item = Key>, next: impl Fn(Key) -> I) -> BTreeSet<Key> {
+    let mut found: BTreeSet<Key> = start.into_iter().collect();
+    let mut waiting: Vec<Key> = found.iter().copied().collect();
+    while let Some(key) = waiting.pop() {
+        waiting.extend(next(key).filter(|key| found.insert(*key)));
+    }
+    found
+}
+
+/// The nodes and all that they feed.
+pub fn downstream(graph: &Graph, nodes: impl IntoIterator<Item = Key>) -> BTreeSet<Key> {
+    reach(nodes, |key| graph.targets(key))
+}
+
+/// Hands out nodes as their sources finish.
+pub struct Order<'a> {
+    graph: &'a Graph,
+    /// How many wires each node still waits on.
+    unmet: BTreeMap<Key, usize>,
+    ready: Vec<&'a Node>,
+}
+
+impl<'a> Order<'a> {
+    /// Covers `targets` and all that they need, or the whole graph.
+    pub fn new(graph: &'a Graph, targets: Option<&BTreeSet<Key>>) -> Self {
+        let needed = targets.map(|targets| reach(targets.iter().copied(), |key| graph.sources(key)));
+        let covered = || {
+            graph
+                .nodes()
+                .filter(|node| runnable(node) && needed.as_ref().is_none_or(|needed| needed.contains(&node.key)))
+        };
+        let unmet = covered().map(|node| (node.key, graph.incoming(node.key).len())).collect();
+        Self { graph, unmet, ready: covered().filter(|node| graph.incoming(node.key).is_empty()).collect() }
+    }
+
+    pub fn covered(&self) -> impl ExactSizeIterator<Item = Key> {
+        self.unmet.keys().copied()
+    }
+
+    pub fn take_ready(&mut self) -> Vec<&'a Node> {
+        std::mem::take(&mut self.ready)
+    }
+
+    pub fn finished(&mut self, key: Key) {
+        for (target, wires) in self.graph.feeds(key) {
+            if let Some(unmet) = self.unmet.get_mut(&target) {
+                *unmet -= wires;
+                self.ready.extend(self.graph.node(target).filter(|_| *unmet == 0));
+            }
+        }
+    }
+}

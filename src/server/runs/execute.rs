@@ -1,0 +1,247 @@
+//! Carries a run as far as it can go. Going on after a pause or a crash is the same thing again,
+//! since whatever was finished is in the cache.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use parking_lot::Mutex;
+
+use super::cache::{self, Take};
+use super::download::folders;
+use super::plan::{Subject, errors, is_stored, skip_passed_over};
+use super::store::{Allowance, Job, Stored};
+use super::{Active, MAX_ERRORS, paid};
+use crate::domain::catalog::{Category, Medium, Work};
+use crate::domain::run::{
+    CacheKey, Call, Candidate, Estimate, Evaluation, Item, Order, Outcome, Prepared, Produced, Review, Row, RunStatus,
+};
+use crate::server::db::Statement;
+use crate::server::media::{Rendition, compute};
+use crate::server::{Result, pixels, spending};
+
+/// Calls of one node that wait their turn at once. The cores and the providers have their own limits.
+const CALLS_IN_HAND: usize = 64;
+
+pub(super) struct Execution<'a> {
+    pub subject: &'a Subject<'a>,
+    pub active: &'a Active,
+    pub run_id: &'a str,
+    job: &'a Job,
+    allowance: Mutex<Allowance>,
+    /// What failed earlier in this run is not tried again when it goes on.
+    failed_before: HashMap<String, String>,
+    tally: Mutex<Tally>,
+}
+
+/// A result, and what has to be committed with it.
+pub(super) struct Made {
+    pub produced: Produced,
+    pub writes: Vec<Statement>,
+    /// Its money stays set aside until then.
+    pub _entry: Option<spending::Entry>,
+}
+
+#[derive(Default)]
+struct Tally {
+    ran: u32,
+    cached: u32,
+    needs_approval: bool,
+    /// Quick nodes that are new to the cache, and other writes that can wait for the run's end.
+    marks: Vec<CacheKey>,
+    writes: Vec<Statement>,
+}
+
+/// Updates `stored` with how far the run got, and commits that.
+pub(super) async fn execute(subject: &Subject<'_>, active: &Active, stored: &mut Stored) -> Result<()> {
+    let (app, started) = (subject.app, std::time::Instant::now());
+    let _no_sweep = app.runs.sweeping.read().await;
+    let (run_id, job) = (stored.run.id.clone(), stored.job.clone());
+    let calls_models = subject.graph.nodes().any(|node| matches!(node.spec().work, Work::Model(_)));
+    let failed_before = if calls_models {
+        spending::failures_of_run(app, &run_id).await?.into_iter().collect()
+    } else {
+        HashMap::new()
+    };
+    let execution = Execution {
+        subject,
+        active,
+        run_id: &run_id,
+        job: &job,
+        allowance: job.allowance.into(),
+        failed_before,
+        tally: Mutex::default(),
+    };
+    let evaluation = execution.all_nodes().await?;
+    let Tally { ran, cached, needs_approval, marks, mut writes } = std::mem::take(&mut *execution.tally.lock());
+
+    let run = &mut stored.run;
+    run.errors = evaluation.nodes.iter().flat_map(errors).take(MAX_ERRORS).collect();
+    run.reviews = evaluation.nodes.iter().filter_map(review).collect();
+    run.approval = needs_approval.then(|| evaluation.estimate());
+    run.status = match () {
+        () if active.stop.is_cancelled() => RunStatus::Stopped,
+        () if needs_approval || !run.reviews.is_empty() => RunStatus::Paused,
+        () if run.errors.is_empty() => RunStatus::Succeeded,
+        () => RunStatus::Failed,
+    };
+    run.ran = (run.ran + ran).min(evaluation.nodes.len() as u32);
+    run.cached = (ran + cached).saturating_sub(run.ran);
+    run.milliseconds += started.elapsed().as_millis() as u64;
+    if calls_models {
+        let spent = spending::of_run(app, &run_id).await?;
+        (run.cost_usd, run.unknown_calls) = (spent.usd, spent.unknown_calls);
+    }
+    stored.results = folders(&evaluation);
+    run.files = stored.results.iter().map(|folder| folder.items.len() as u32).sum();
+    stored.job.allowance = *execution.allowance.lock();
+
+    let mark = Take { produced: Arc::default(), run_id: run_id.as_str().into() };
+    writes.extend(marks.iter().map(|key| cache::insert(*key, 0, &mark, None)).collect::<Result<Vec<_>>>()?);
+    writes.push(stored.save()?);
+    app.db.write(writes).await?;
+    marks.into_iter().for_each(|key| app.runs.cache.remember(key, [mark.clone()].into()));
+    Ok(())
+}
+
+/// A review asks once its whole list is there to compare.
+fn review(prepared: &Prepared) -> Option<Review> {
+    let candidate = |row: &Row| {
+        Some(Candidate { key: row.key?.to_string(), label: row.label.to_string(), item: row.inputs.first()?.1.clone() })
+    };
+    let items: Vec<Candidate> = prepared
+        .pending()
+        .map(candidate)
+        .collect::<Option<_>>()
+        .filter(|_| matches!(prepared.node.spec().work, Work::Review))?;
+    (!items.is_empty()).then(|| Review { node: prepared.node.id.clone(), title: prepared.node.title.clone(), items })
+}
+
+impl<'a> Execution<'a> {
+    async fn all_nodes(&self) -> Result<Evaluation<'a>> {
+        let Subject { graph, terms, .. } = self.subject;
+        let (mut order, mut evaluation) =
+            (Order::new(graph, self.job.reach.targets.as_ref()), Evaluation::new(graph, terms));
+        let mut running = FuturesUnordered::new();
+        loop {
+            self.active.note(|progress| progress.nodes = (evaluation.nodes.len(), order.covered().len()));
+            running.extend(order.take_ready().into_iter().map(|node| self.node(evaluation.prepare(node))));
+            let Some(prepared) = running.next().await.transpose()? else { return Ok(evaluation) };
+            order.finished(prepared.node.key);
+            evaluation.settle(prepared);
+        }
+    }
+
+    async fn node(&self, mut prepared: Prepared<'a>) -> Result<Prepared<'a>> {
+        let (Subject { app, notes, .. }, kind) = (self.subject, prepared.node.spec());
+        self.subject.recall(std::slice::from_mut(&mut prepared), &self.job.reach, self.run_id).await?;
+        let (was_complete, mut did_work) = (prepared.signature(), false);
+        if matches!(kind.work, Work::Pixels | Work::Model(_)) && was_complete.is_none() {
+            did_work = self.make_rows(&mut prepared).await;
+        } else if let Some(signature) = was_complete.filter(|_| !is_stored(kind.work)) {
+            did_work = app.runs.cache.recall(&[signature]).await?.iter().all(|takes| takes.is_empty());
+            self.tally.lock().marks.extend(did_work.then_some(signature));
+        }
+        let record =
+            (is_stored(kind.work) || kind.category == Category::Result).then(|| notes.record(&prepared)).flatten();
+        skip_passed_over(&mut prepared, &self.job.reach);
+        self.active.note(|progress| _ = progress.calls.remove(&prepared.node.key));
+        let mut tally = self.tally.lock();
+        tally.writes.extend(record);
+        tally.ran += u32::from(did_work);
+        tally.cached += u32::from(!did_work && was_complete.is_some());
+        Ok(prepared)
+    }
+
+    /// Returns whether it set about any.
+    async fn make_rows(&self, prepared: &mut Prepared<'a>) -> bool {
+        let node = prepared.node.key;
+        let is_due = |(index, row): (usize, &Row)| {
+            row.key
+                .filter(|_| row.outcome == Outcome::Pending && !self.job.reach.passes_over(node, index))
+                .map(|key| (index, key))
+        };
+        let due: Vec<(usize, CacheKey)> = prepared.rows.iter().enumerate().filter_map(is_due).collect();
+        if due.is_empty() || self.active.stop.is_cancelled() {
+            return false;
+        }
+        if matches!(prepared.node.spec().work, Work::Model(_)) {
+            let (mut estimate, mut seen) = (Estimate::default(), std::collections::HashSet::new());
+            let new = due
+                .iter()
+                .filter(|(_, key)| seen.insert(*key) && !self.failed_before.contains_key(key.to_hex().as_str()));
+            new.for_each(|(index, _)| estimate.add(prepared.quote(&self.subject.terms.prices, &prepared.rows[*index])));
+            if !self.allowance.lock().take(&estimate) {
+                self.tally.lock().needs_approval = true;
+                return false;
+            }
+        }
+        self.active.note(|progress| _ = progress.calls.insert(node, (0, due.len() as u32)));
+        let shared = &*prepared;
+        let calls = futures::stream::iter(due).map(|(index, key)| async move {
+            let outcome = self
+                .make(shared, &shared.rows[index], key)
+                .await
+                .unwrap_or_else(|failure| Outcome::Failed(failure.message));
+            self.active.note(|progress| _ = progress.calls.entry(node).and_modify(|(done, _)| *done += 1));
+            (index, outcome)
+        });
+        for (index, outcome) in calls.buffer_unordered(CALLS_IN_HAND).collect::<Vec<_>>().await {
+            prepared.rows[index].outcome = outcome;
+        }
+        true
+    }
+
+    /// Stays pending if the run is stopped first.
+    async fn make(&self, prepared: &Prepared<'_>, row: &Row, key: CacheKey) -> Result<Outcome> {
+        let (Subject { app, notes, room, .. }, node) = (self.subject, prepared.node);
+        let Some(claimed) = self.active.stop.run_until_cancelled(app.runs.cache.claim(key)).await else {
+            return Ok(Outcome::Pending);
+        };
+        let (_claim, takes) = claimed?;
+        let existing = match self.job.reach.again.contains(&node.key) {
+            true => takes.iter().position(|take| *take.run_id == *self.run_id),
+            false => (!takes.is_empty()).then(|| notes.chosen(node.key, key, takes.len())),
+        };
+        if let Some(number) = existing {
+            notes.choose(app, node.key, key, number, Vec::new()).await?;
+            return Ok(Outcome::Done(takes[number].produced.clone()));
+        }
+        if let Some(reason) = self.failed_before.get(key.to_hex().as_str()) {
+            return Ok(Outcome::Failed(reason.clone()));
+        }
+        let (made, kept_for) = match node.spec().work {
+            Work::Model(task) => (paid::call(self, prepared, row, key, task).await?, Some(room.id.as_str())),
+            _ => (self.active.stop.run_until_cancelled(self.pixels(prepared, row)).await.transpose()?, None),
+        };
+        let Some(Made { produced, mut writes, _entry }) = made else { return Ok(Outcome::Pending) };
+        let take = Take { produced: produced.into(), run_id: self.run_id.into() };
+        writes.push(cache::insert(key, takes.len(), &take, kept_for)?);
+        notes.choose(app, node.key, key, takes.len(), writes).await?;
+        app.runs.cache.remember(key, takes.iter().cloned().chain([take.clone()]).collect());
+        Ok(Outcome::Done(take.produced))
+    }
+
+    async fn pixels(&self, prepared: &Prepared<'_>, row: &Row) -> Result<Made> {
+        let (media, runtime) = (self.subject.app.media.clone(), tokio::runtime::Handle::current());
+        let (node, inputs) = (prepared.node.clone(), row.inputs.clone());
+        compute(move || {
+            let fetch = |file: &crate::domain::run::File| {
+                runtime
+                    .block_on(media.read(&file.asset, Rendition::Original))
+                    .map(|file| file.bytes)
+                    .map_err(|failure| failure.message)
+            };
+            let pictures = pixels::run(pixels::Job { call: Call { node: &node, inputs: &inputs }, fetch: &fetch })?;
+            // Stored while the core is held, so that finished pictures do not pile up in memory.
+            let store = |picture| {
+                runtime.block_on(media.add_made(picture)).map(|(asset, row)| (Item::file(&asset, Medium::Image), row))
+            };
+            let (items, rows) =
+                pictures.into_iter().map(store).collect::<Result<_>>().map_err(|failure| failure.message)?;
+            Ok(Made { produced: vec![items], writes: rows, _entry: None })
+        })
+        .await
+    }
+}

@@ -1,0 +1,118 @@
+//! What a workflow knows about its nodes' results besides the cache: the chosen takes, and what
+//! each node last made or failed on. None of it is in the log.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::graph::Key;
+use crate::domain::run::{CacheKey, Item, Outcome, Prepared};
+use crate::server::db::{Statement, sql};
+use crate::server::rooms::Room;
+use crate::server::{App, Result};
+
+/// Enough to look at while the node is out of date.
+const LAST_ITEMS: usize = 100;
+
+pub struct Notes {
+    workflow: String,
+    choices: Mutex<HashMap<(Key, CacheKey), usize>>,
+    last: Mutex<HashMap<Key, Arc<Last>>>,
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Last {
+    pub results: Vec<(Arc<str>, Item)>,
+    /// By cache key.
+    pub failures: HashMap<String, String>,
+    /// Of all its keys, to tell whether the stored list of them is current.
+    digest: String,
+}
+
+impl Notes {
+    pub async fn of<'a>(app: &App, room: &'a Room) -> Result<&'a Self> {
+        room.notes.get_or_try_init(|| Self::load(app, &room.id)).await
+    }
+
+    async fn load(app: &App, workflow: &str) -> Result<Self> {
+        let choices: Vec<(i64, String, i64)> =
+            app.db.rows(sql!("SELECT node, key, take FROM choices WHERE workflow_id = $1", workflow)).await?;
+        let last: Vec<(i64, String)> =
+            app.db.rows(sql!("SELECT node, record FROM last_results WHERE workflow_id = $1", workflow)).await?;
+        let choice =
+            |(node, key, take): (i64, String, i64)| Some((((node as u32).into(), key.parse().ok()?), take as usize));
+        let record = |(node, record): (i64, String)| Some(((node as u32).into(), serde_json::from_str(&record).ok()?));
+        Ok(Self {
+            workflow: workflow.to_owned(),
+            choices: Mutex::new(choices.into_iter().filter_map(choice).collect()),
+            last: Mutex::new(last.into_iter().filter_map(record).collect()),
+        })
+    }
+
+    /// The first take unless another was chosen, so that a new take elsewhere changes nothing here.
+    pub fn chosen(&self, node: Key, key: CacheKey, takes: usize) -> usize {
+        self.choices.lock().get(&(node, key)).copied().filter(|take| *take < takes).unwrap_or(0)
+    }
+
+    /// Commits the choice together with `also`.
+    pub async fn choose(
+        &self,
+        app: &App,
+        node: Key,
+        key: CacheKey,
+        take: usize,
+        mut also: Vec<Statement>,
+    ) -> Result<()> {
+        let changes = self.chosen(node, key, usize::MAX) != take;
+        let upsert = "INSERT INTO choices (workflow_id, node, key, take) VALUES ($1, $2, $3, $4) ON CONFLICT (workflow_id, node, key) DO UPDATE SET take = $4";
+        also.extend(changes.then(|| sql!(upsert, &self.workflow, node.number(), key.to_string(), take)));
+        app.db.write(also).await?;
+        if changes {
+            self.choices.lock().insert((node, key), take);
+        }
+        Ok(())
+    }
+
+    pub fn last(&self, node: Key) -> Arc<Last> {
+        self.last.lock().get(&node).cloned().unwrap_or_default()
+    }
+
+    /// Returns the statement that stores it, if anything is new.
+    pub fn record(&self, prepared: &Prepared) -> Option<Statement> {
+        let before = self.last(prepared.node.key);
+        let failure = |row: &crate::domain::run::Row| {
+            let key = row.key?.to_string();
+            match &row.outcome {
+                Outcome::Failed(reason) => Some((key, reason.clone())),
+                Outcome::Pending => before.failures.get(&key).map(|reason| (key, reason.clone())),
+                _ => None,
+            }
+        };
+        let keys: String = prepared.rows.iter().filter_map(|row| row.key).map(|key| format!("{key} ")).collect();
+        let results: Vec<_> = prepared.results().take(LAST_ITEMS).map(|(label, item)| (label, item.clone())).collect();
+        let last = Last {
+            results: if results.is_empty() { before.results.clone() } else { results },
+            failures: prepared.rows.iter().filter_map(failure).collect(),
+            digest: blake3::hash(keys.as_bytes()).to_hex()[..16].to_owned(),
+        };
+        let record = serde_json::to_string(&last).ok().filter(|_| last != *before)?;
+        self.last.lock().insert(prepared.node.key, last.into());
+        let upsert = "INSERT INTO last_results (workflow_id, node, record, keys) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (workflow_id, node) DO UPDATE SET record = $3, keys = $4";
+        Some(sql!(upsert, &self.workflow, prepared.node.key.number(), record, keys))
+    }
+}
+
+/// For a duplicate, whose nodes have the same keys.
+pub fn copy(from: &str, to: &str) -> [Statement; 2] {
+    [
+        sql!("INSERT INTO choices SELECT $2, node, key, take FROM choices WHERE workflow_id = $1", from, to),
+        sql!(
+            "INSERT INTO last_results SELECT $2, node, record, keys FROM last_results WHERE workflow_id = $1",
+            from,
+            to
+        ),
+    ]
+}

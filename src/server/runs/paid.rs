@@ -1,0 +1,156 @@
+//! One call to a model, in the ledger before it is made, so that a crash never pays for it twice.
+
+use super::execute::{Execution, Made};
+use super::lookup::{as_item, json_in};
+use crate::domain::assistant::Message;
+use crate::domain::catalog::Task;
+use crate::domain::protocol::Failure;
+use crate::domain::providers::Provider;
+use crate::domain::run::{CacheKey, Call, MAX_OUTPUT_TOKENS, Prepared, Produced, Row, Usage};
+use crate::domain::words::listing;
+use crate::server::models::generators::{Job, Order, Setback};
+use crate::server::models::{self, Prompt};
+use crate::server::spending::{Entry, Spender};
+use crate::server::{App, Result};
+
+const UNCERTAIN: &str =
+    "The server stopped during this call, so it may have been charged. It was not repeated; run again to make it.";
+
+/// Returns nothing if the run was stopped.
+pub async fn call(
+    execution: &Execution<'_>,
+    prepared: &Prepared<'_>,
+    row: &Row,
+    key: CacheKey,
+    task: Task,
+) -> Result<Option<Made>> {
+    let (app, prices, stop) = (execution.subject.app, &execution.subject.terms.prices, &execution.active.stop);
+    let (provider, name) = Provider::of_model(&prepared.model).map_err(Failure::bad_request)?;
+    let connection = app.settings.connection(provider).map_err(Failure::bad_request)?;
+    let order = Order {
+        app,
+        connection: &connection,
+        model: name,
+        task,
+        call: Call { node: prepared.node, inputs: &row.inputs },
+    };
+    let (quote, key) = (prepared.quote(prices, row), key.to_string());
+    let likely = quote.map(|quote| quote.likely);
+    let Some(_turn) = stop.run_until_cancelled(app.runs.turn_at(provider)).await else { return Ok(None) };
+
+    let (entry, mut job) = match Entry::left_pending(app, &key).await? {
+        Some((entry, Some(job))) => (entry, Some(serde_json::from_str::<Job>(&job)?)),
+        Some((entry, None)) if likely == Some(0.0) => (entry, None),
+        Some((entry, None)) => return fail(app, &entry, Setback::charged(UNCERTAIN.to_owned()), likely).await,
+        None => (
+            Entry::reserve(
+                app,
+                Spender::Run { id: execution.run_id, key: &key },
+                &prepared.model,
+                quote.map(|quote| quote.most),
+            )
+            .await?,
+            None,
+        ),
+    };
+    if stop.is_cancelled() && job.is_none() {
+        return stopped(app, &entry, false, likely).await;
+    }
+    if order.is_queued() && job.is_none() {
+        // Not cut short by Stop, since only the answer tells which job to cancel.
+        match order.submit().await {
+            Ok(queued) => app.db.write([entry.queued(serde_json::to_string(job.insert(queued))?)]).await?,
+            Err(setback) => return fail(app, &entry, setback, likely).await,
+        }
+    }
+    let Some(outcome) = stop.run_until_cancelled(finish(order, &prepared.model, job.as_ref(), quote.is_some())).await
+    else {
+        if let Some(job) = &job {
+            order.cancel(job).await;
+        }
+        return stopped(app, &entry, true, likely).await;
+    };
+    match outcome {
+        Ok((produced, usage)) => {
+            let by_usage = prices.of(&prepared.model).zip(usage).map(|(price, usage)| price.cost(usage));
+            let settle = entry.done(likely.map(|likely| by_usage.unwrap_or(likely)));
+            Ok(Some(Made { produced, writes: vec![settle], _entry: Some(entry) }))
+        }
+        Err(setback) if setback.resumable && job.is_some() => {
+            Err(Failure::new(502, format!("{} Running again takes up the same job.", setback.message)))
+        }
+        Err(setback) => fail(app, &entry, setback, likely).await,
+    }
+}
+
+async fn fail<T>(app: &App, entry: &Entry, setback: Setback, usd: Option<f64>) -> Result<T> {
+    app.db.write([entry.failed(&setback.message, setback.may_be_charged, usd)]).await?;
+    Err(Failure::new(502, setback.message))
+}
+
+async fn stopped<T>(app: &App, entry: &Entry, may_be_charged: bool, usd: Option<f64>) -> Result<Option<T>> {
+    app.db.write([entry.failed("Stopped.", may_be_charged, usd)]).await?;
+    Ok(None)
+}
+
+async fn finish(
+    order: Order<'_>,
+    model: &str,
+    job: Option<&Job>,
+    priced: bool,
+) -> Result<(Produced, Option<Usage>), Setback> {
+    let made = match job {
+        _ if order.task == Task::Text => return write(order, model, priced).await,
+        Some(job) => order.wait_for(job).await?,
+        None => order.make().await?,
+    };
+    Ok((vec![order.keep(made.parts).await?], made.usage))
+}
+
+async fn write(
+    Order { app, call, .. }: Order<'_>,
+    model: &str,
+    priced: bool,
+) -> Result<(Produced, Option<Usage>), Setback> {
+    let outputs = call.node.outputs();
+    let fields: Vec<&str> = outputs.iter().skip(1).map(|port| &*port.name).collect();
+    let mut instructions = call.node.text("system").to_owned();
+    if !fields.is_empty() {
+        instructions +=
+            &format!("\n\nAnswer with one JSON object and nothing else. Its keys are exactly: {}.", listing(&fields));
+    }
+    let texts: Vec<&str> =
+        call.items("prompt").chain(call.items("context")).filter_map(|item| item.as_text()).collect();
+    if texts.iter().all(|text| text.trim().is_empty()) {
+        return Err("The prompt is empty.".to_owned().into());
+    }
+    let message = Message::User {
+        text: texts.join("\n\n"),
+        images: call.files("images").map(|file| file.asset.to_string()).collect(),
+    };
+    let prompt = Prompt {
+        instructions: instructions.trim(),
+        tools: &[],
+        messages: &[message],
+        max_tokens: priced.then_some(MAX_OUTPUT_TOKENS),
+        pays_once: true,
+    };
+    let reply = models::reply(app, model, prompt, &|_| {}).await?;
+    let text = reply.text.trim();
+    if text.is_empty() {
+        return Err(Setback::charged("The model gave an empty answer.".to_owned()));
+    }
+    let mut produced = vec![vec![text.into()]];
+    if !fields.is_empty() {
+        let object = json_in(text)
+            .map_err(|error| Setback::charged(format!("The model did not answer with the fields. {error}")))?;
+        for field in fields {
+            let found =
+                object.as_object().and_then(|object| object.iter().find(|(name, _)| name.eq_ignore_ascii_case(field)));
+            produced.push(vec![as_item(
+                found.ok_or_else(|| Setback::charged(format!("The model's answer has no field \"{field}\".")))?.1,
+            )]);
+        }
+    }
+    Ok((produced, Some(reply.usage).filter(|usage| usage.output > 0)))
+}

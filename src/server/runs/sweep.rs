@@ -1,0 +1,96 @@
+//! Clears the files and cached results that nothing refers to.
+//!
+//! It marks by reading what is stored, so no write elsewhere has to keep a count of references.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::server::db::{Statement, sql};
+use crate::server::{App, Caller, Result, now_ms};
+
+const DAY: Duration = Duration::from_secs(86_400);
+/// A fresh upload may not be in any workflow yet.
+const GRACE_MS: i64 = DAY.as_millis() as i64;
+const COMMAND_LINE_KEPT_MS: i64 = 90 * GRACE_MS;
+const RETRY: Duration = Duration::from_secs(60);
+
+pub async fn daily(app: Arc<App>) {
+    loop {
+        // A run holds the lock for as long as it goes, and must not be made to queue behind a sweep.
+        let Ok(no_runs) = app.runs.sweeping.try_write() else {
+            tokio::time::sleep(RETRY).await;
+            continue;
+        };
+        let _ = sweep(&app).await;
+        drop(no_runs);
+        tokio::time::sleep(DAY).await;
+    }
+}
+
+/// Hashes of files and cache keys alike.
+fn mark(live: &mut HashSet<blake3::Hash>, text: &str) {
+    live.extend(
+        text.split(|letter: char| !letter.is_ascii_hexdigit()).filter_map(|word| blake3::Hash::from_hex(word).ok()),
+    );
+}
+
+async fn sweep(app: &App) -> Result<()> {
+    let old = now_ms() - GRACE_MS;
+    let has_old = sql!(
+        "SELECT hash FROM media WHERE created_at < $1 UNION ALL SELECT key FROM results WHERE created_at < $1 LIMIT 1",
+        old
+    );
+    if app.db.row::<(String,)>(has_old).await?.is_none() {
+        return Ok(());
+    }
+    let old_runs = "DELETE FROM runs WHERE id IN (SELECT id FROM (
+        SELECT id, is_open, row_number() OVER (PARTITION BY workflow_id ORDER BY started_at DESC) AS age FROM runs
+    ) AS aged WHERE age > 100 AND is_open = 0)";
+    let old_files_run = sql!(
+        "DELETE FROM workflows WHERE owner = $1 AND updated_at < $2",
+        &Caller::command_line().0,
+        now_ms() - COMMAND_LINE_KEPT_MS
+    );
+    app.db.write([sql!(old_runs), old_files_run]).await?;
+
+    let mut live = HashSet::new();
+    let referring = [
+        "SELECT graph FROM snapshots",
+        "SELECT batch FROM batches",
+        "SELECT record FROM turns",
+        "SELECT summary || results FROM runs",
+        "SELECT record || keys FROM last_results",
+        "SELECT key FROM choices",
+    ];
+    for query in referring {
+        app.db.each(sql!(query), |(text,): (String,)| mark(&mut live, &text)).await?;
+    }
+    let results = sql!(
+        "SELECT key, produced, CAST(CASE WHEN created_at >= $1 OR kept_for IN (SELECT id FROM workflows) THEN 1 ELSE 0 END AS BIGINT) FROM results",
+        old
+    );
+    let mut unsure = Vec::new();
+    app.db
+        .each(results, |(key, produced, kept): (String, String, i64)| match kept {
+            1 => mark(&mut live, &format!("{key} {produced}")),
+            _ => unsure.push((key, produced)),
+        })
+        .await?;
+    let mut deletions: Vec<Statement> = Vec::new();
+    // A quick node's mark holds no result. It is tiny, and keeps the node showing as cached.
+    for (key, produced) in unsure.into_iter().filter(|(_, produced)| produced != "[]") {
+        match key.parse().is_ok_and(|key| live.contains(&key)) {
+            true => mark(&mut live, &produced),
+            false => deletions.push(sql!("DELETE FROM results WHERE key = $1", key)),
+        }
+    }
+    app.db.write(deletions).await?;
+    app.runs.cache.forget_all();
+
+    let files: Vec<(String,)> = app.db.rows(sql!("SELECT hash FROM media WHERE created_at < $1", old)).await?;
+    for (hash,) in files.iter().filter(|(hash,)| hash.parse().is_ok_and(|hash| !live.contains(&hash))) {
+        app.media.delete_if_older(hash, old).await?;
+    }
+    Ok(())
+}
