@@ -21,6 +21,10 @@ export class Api {
     return JSON.parse(answer);
   }
 
+  async media(asset: string) {
+    return Buffer.from(await (await fetch(`${this.url}/media/${asset}`)).arrayBuffer());
+  }
+
   async create(operations: Operation[] = [], name = "Test") {
     const { id } = await this.post("workflows/create", { name });
     const workflow = new Workflow(this, id);

@@ -54,6 +54,14 @@ export class Canvas {
     return this.node(id).locator(`[data-port="${port}"]`);
   }
 
+  badge(id: string) {
+    return this.header(id).locator(".badge");
+  }
+
+  preview(id: string) {
+    return this.node(id).getByRole("button", { name: "View results" });
+  }
+
   button(name: string) {
     return this.root.getByRole("button", { name, exact: true });
   }

@@ -218,7 +218,9 @@ test(
     const workflow = await editor.open([add("photo", "image")]);
     const photo = canvas.node("photo");
     await choose(photo.getByText("Choose or drop an image"), NOT_A_PICTURE);
-    await expect(canvas.notice).toContainText("not a PNG, JPEG, WebP or GIF");
+    await expect(canvas.notice).toContainText(
+      /^square\.png: .*Save it as a PNG, JPEG, WebP or GIF/,
+    );
     await expect(photo).toContainText("Choose an image.");
 
     await choose(photo.getByText("Choose or drop an image"), PICTURE);

@@ -6,10 +6,10 @@ test("a template opens as a workflow of one's own", async ({ page, editor, canva
   await visit(page, "/");
   await page.getByRole("button", { name: /^Product shots/ }).click();
   const workflow = await editor.opened();
-  await expect(canvas.nodes).toHaveCount(5);
-  expect(await workflow.wires()).toHaveLength(4);
+  await expect(canvas.nodes).toHaveCount(6);
+  expect(await workflow.wires()).toHaveLength(5);
   await page.goBack();
-  await expect(page.getByRole("listitem")).toHaveText([/Product shots.*5 nodes/]);
+  await expect(page.getByRole("listitem")).toHaveText([/Product shots.*6 nodes/]);
 });
 
 test("a workflow is renamed and duplicated", async ({ page, api, editor, canvas }) => {

@@ -19,6 +19,7 @@ async function expectLock(chat: Chat, locked: boolean) {
     chat.pill.getByRole("button"),
     chat.option("workflow_builder"),
     chat.option("ask"),
+    chat.option("run_doctor"),
     chat.button("Attach images"),
     chat.button("Clear History"),
   ];
