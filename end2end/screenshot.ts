@@ -10,12 +10,17 @@ import { Runs } from "./support/runs";
 const PLACES = {
   photo: [0, 0],
   logo: [0, 250],
-  products: [0, 560],
+  products: [0, 520],
   branded: [285, 30],
-  words: [285, 500],
+  words: [285, 490],
   card: [570, 170],
   cards: [850, 250],
 };
+
+test.use({
+  environment: ({ environment }, use) =>
+    use({ ...environment, HOPWIRE_MODEL: "compatible/scripted" }),
+});
 
 test("the editor", async ({ page, api, model, canvas, chat }) => {
   const { id } = await api.post("workflows/create", {
@@ -29,8 +34,15 @@ test("the editor", async ({ page, api, model, canvas, chat }) => {
   const runs = new Runs(page);
   await runs.all();
 
+  model.says(
+    "It puts your logo on the product photo, then writes the **name** and **offer** of each spreadsheet row on it. Three rows make three cards, and it costs nothing.",
+  );
+  await chat.ask("What does this workflow do?");
   model
-    .edits(set("card", { size: 8 }), set("branded", { place: "top left", size: 18 }))
+    .calls("edit_workflow", {
+      operations: [set("card", { size: 8 }), set("branded", { place: "top left", size: 18 })],
+      explanation: "A larger headline, and the logo on the left",
+    })
     .calls("run_workflow", {})
     .says(
       "The headline is larger, and the logo is now at the top left. All three cards are ready.",

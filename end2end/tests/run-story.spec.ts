@@ -129,5 +129,6 @@ test.describe("with no provider", () => {
     await runs.start.click();
     await expect(canvas.ofKind("generate_image")).toContainText("Settings");
     await expect(canvas.notice).toContainText("Settings");
+    await expect(runs.summary).not.toContainText("free");
   });
 });

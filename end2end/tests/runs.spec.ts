@@ -26,6 +26,19 @@ test("progress shows, and goes on through a reload", async ({
   expect(images.prompts()).toEqual(["apple", "pear", "plum"]);
 });
 
+test("a node that has done its part is not out of date while the run goes on", async ({
+  editor,
+  canvas,
+  images,
+  runs,
+}) => {
+  images.hold("apple");
+  await editor.open(drawing("apple"));
+  await runs.start.click();
+  await expect(canvas.badge("shot")).toHaveText("running");
+  await expect(canvas.badge("idea")).toHaveText("cached");
+});
+
 test("Stop drops the call in flight and keeps what was made", async ({
   editor,
   canvas,

@@ -241,12 +241,13 @@ test("Settings changes the Tools and the main agent of an open editor", async ({
   await expect(settings.getByRole("alert")).toBeHidden();
   await expect(chat.pill).toBeHidden();
   await chat.menuButton.click();
-  await expect(chat.menu.getByRole("button")).toHaveText([/^Workflow Builder/]);
+  await expect(chat.menu.getByRole("button")).toHaveText([/^Workflow Builder/, /^Run Doctor/]);
   model.says("I only answer.");
   await chat.ask("Who are you?");
   expect(model.offeredTools()).not.toContain("edit_workflow");
 
   await offered(/^Workflow Builder/).uncheck();
+  await offered(/^Run Doctor/).uncheck();
   await expect(chat.menuButton).toBeHidden();
   await offered(/^Assistant/).check();
   await chat.pick("assistant");
