@@ -9,6 +9,11 @@ const BENCHMARKS: { benchmark: Benchmark }[] = [
   await import("./turns/against-peers.ts"),
   await import("./turns/large-workflow.ts"),
   await import("./edits/latency.ts"),
+  await import("./runs/throughput.ts"),
+  await import("./runs/plan.ts"),
+  await import("./runs/long-list.ts"),
+  await import("./images/against-sharp.ts"),
+  await import("./footprint/server.ts"),
 ];
 
 const USAGE = `Usage: scripts/bench [--only PREFIX] [--json FILE]

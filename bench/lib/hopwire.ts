@@ -1,4 +1,4 @@
-// Starts the real binary on a free loopback port with an empty data folder.
+// Starts the real binary on a free loopback port.
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -26,7 +26,7 @@ export async function hopwireServer(env: Record<string, string> = {}): Promise<L
           await get(port, "/healthz");
           return port;
         } catch {
-          await sleep(10, undefined, { signal });
+          await sleep(1, undefined, { signal });
         }
       }
     },

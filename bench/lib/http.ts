@@ -1,24 +1,29 @@
-// A keep-alive JSON client for loopback. `fetch` would take CPU from the server being measured.
-import { Agent, request } from "node:http";
+// A keep-alive client for loopback. `fetch` would take CPU from the server being measured.
+import { Agent, type OutgoingHttpHeaders, request } from "node:http";
 
 export const HOST = "127.0.0.1";
-const TIMEOUT_MS = 30_000;
+// Long enough to wait for a run over a long list.
+const TIMEOUT_MS = 180_000;
+const JSON_HEADERS = { "content-type": "application/json", accept: "application/json" };
 const agent = new Agent({ keepAlive: true, timeout: TIMEOUT_MS });
 
-function send(port: number, path: string, body?: string): Promise<string> {
+/** A GET, or a POST if there is a body. The answer's bytes are as sent, not decompressed. */
+export function send(
+  port: number,
+  path: string,
+  headers: OutgoingHttpHeaders = {},
+  body?: string | Buffer,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const method = body === undefined ? "GET" : "POST";
-    const headers = { "content-type": "application/json", accept: "application/json" };
     const call = request({ host: HOST, port, path, method, headers, agent }, (reply) => {
-      let text = "";
-      reply.setEncoding("utf8");
-      reply.on("data", (chunk: string) => {
-        text += chunk;
-      });
+      const chunks: Buffer[] = [];
+      reply.on("data", (chunk: Buffer) => chunks.push(chunk));
       reply.on("error", reject);
       reply.on("end", () => {
-        if (reply.statusCode === 200) resolve(text);
-        else reject(new Error(`${path} answered ${reply.statusCode}: ${text.slice(0, 500)}`));
+        const bytes = Buffer.concat(chunks);
+        if (reply.statusCode === 200) resolve(bytes);
+        else reject(new Error(`${path} answered ${reply.statusCode}: ${bytes.subarray(0, 500)}`));
       });
     });
     call.on("timeout", () => call.destroy(new Error(`${path} did not answer in time.`)));
@@ -27,10 +32,10 @@ function send(port: number, path: string, body?: string): Promise<string> {
   });
 }
 
-export function get(port: number, path: string): Promise<string> {
-  return send(port, path);
+export async function get(port: number, path: string): Promise<string> {
+  return String(await send(port, path));
 }
 
 export async function post<T>(port: number, path: string, body: object): Promise<T> {
-  return JSON.parse(await send(port, path, JSON.stringify(body)));
+  return JSON.parse(String(await send(port, path, JSON_HEADERS, JSON.stringify(body))));
 }

@@ -7,11 +7,13 @@ import { join } from "node:path";
 export interface Server {
   port: number;
   pid: number;
+  /** From the spawn to the first answer. */
+  readyMs: number;
 }
 
 export interface Launch {
   command: string;
-  /** Given a fresh folder for the server's data. */
+  /** Given the folder for the server's data. */
   args(dataDir: string): string[];
   env?: Record<string, string>;
   /** Resolves to the port once the server answers; `signal` aborts when waiting is pointless. */
@@ -21,41 +23,58 @@ export interface Launch {
 const START_TIMEOUT_MS = 30_000;
 const cleanups = new Set<() => void>();
 process.on("exit", () => {
-  for (const cleanup of cleanups) cleanup();
+  for (const cleanup of [...cleanups].reverse()) cleanup();
 });
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
   process.on(name, () => process.exit(128 + constants.signals[name]));
 }
 
-export async function withServer<T>(
+export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "hopwire-bench-"));
+  const cleanup = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  cleanups.add(cleanup);
+  try {
+    return await use(folder);
+  } finally {
+    cleanups.delete(cleanup);
+    cleanup();
+  }
+}
+
+/** The server has exited when this resolves, so another can start on the same folder. */
+export async function withServerIn<T>(
+  dataDir: string,
   launch: Launch,
   use: (server: Server) => Promise<T>,
 ): Promise<T> {
-  const dataDir = mkdtempSync(join(tmpdir(), "hopwire-bench-"));
   const args = launch.args(dataDir);
   // Little is inherited, so no provider key, proxy or tracing setting can send work off the machine.
   const { PATH, HOME, TMPDIR } = process.env;
+  const start = performance.now();
   const child = spawn(launch.command, args, {
     env: { PATH, HOME, TMPDIR, ...launch.env },
     stdio: ["ignore", "pipe", "inherit"],
   });
   child.stdout.resume();
-  const cleanup = (): void => {
-    child.kill("SIGKILL");
-    rmSync(dataDir, { recursive: true, force: true, maxRetries: 3 });
-  };
+  const gone = new Promise((resolve) => child.on("error", resolve).on("exit", resolve));
+  const cleanup = (): void => void child.kill("SIGKILL");
   cleanups.add(cleanup);
   try {
     const ended = new AbortController();
-    child.on("error", () => ended.abort()).on("exit", () => ended.abort());
+    void gone.then(() => ended.abort());
     const signal = AbortSignal.any([ended.signal, AbortSignal.timeout(START_TIMEOUT_MS)]);
     const port = await launch.ready(child, signal).catch(() => undefined);
     if (port === undefined || child.pid === undefined) {
       throw new Error(`This did not start: ${launch.command} ${args.join(" ")}`);
     }
-    return await use({ port, pid: child.pid });
+    return await use({ port, pid: child.pid, readyMs: performance.now() - start });
   } finally {
     cleanups.delete(cleanup);
     cleanup();
+    await gone;
   }
+}
+
+export function withServer<T>(launch: Launch, use: (server: Server) => Promise<T>): Promise<T> {
+  return withFolder((dataDir) => withServerIn(dataDir, launch, use));
 }

@@ -50,9 +50,21 @@ export async function edit(port: number, id: string, operations: object[]): Prom
   return reply.revision;
 }
 
-export async function create(port: number, nodes: number): Promise<Created> {
+export async function build(port: number, operations: object[]): Promise<Created> {
   const { id } = await post<{ id: string }>(port, "/api/workflows/create", { name: "Benchmark" });
-  return { id, revision: await edit(port, id, pipelines(nodes)) };
+  return { id, revision: await edit(port, id, operations) };
+}
+
+export function create(port: number, nodes: number): Promise<Created> {
+  return build(port, pipelines(nodes));
+}
+
+export function addNode(id: string, kind: string, settings: object = {}): object {
+  return { op: "add_node", id, kind, settings };
+}
+
+export function connect(from: string, to: string): object {
+  return { op: "connect", from, to };
 }
 
 /** Checks that exactly `edits` batches have landed since creation, and changed the idea. */

@@ -5,7 +5,7 @@ import { hopwire } from "./contenders.ts";
 import { withContender } from "./drive.ts";
 
 const NODES = 2000;
-const NAME = `turn-latency-${NODES}-nodes`;
+const NAME = `large-turn-latency-${NODES}-nodes`;
 const WARM_UP: Load = { atOnce: 1, count: 2, seconds: 1 };
 const TIMED: Load = { atOnce: 1, count: 12, seconds: 3 };
 

@@ -69,7 +69,8 @@ listen((request, response) => {
     calls = { edits: 0, answers: 0, withoutHistory: 0 };
     return;
   }
-  if (request.url !== "/v1/chat/completions") {
+  const plain = request.url === "/plain/v1/chat/completions";
+  if (!plain && request.url !== "/v1/chat/completions") {
     response.writeHead(404).end();
     return;
   }
@@ -77,7 +78,7 @@ listen((request, response) => {
   request.on("data", (chunk: Buffer) => chunks.push(chunk));
   request.on("end", () => {
     const body = Buffer.concat(chunks);
-    const answering = endsWithToolResult(body);
+    const answering = plain || endsWithToolResult(body);
     calls[answering ? "answers" : "edits"]++;
     if (!body.includes(OPENING)) calls.withoutHistory++;
     response.writeHead(200, { "content-type": "text/event-stream" });

@@ -12,12 +12,18 @@ export interface Calls {
 
 export interface Mock {
   url: string;
+  /** Here the model always answers in words and never calls a tool. */
+  plainUrl: string;
   /** The calls since this was last asked. */
   takeCalls(): Promise<Calls>;
 }
 
 export function withMock<T>(use: (mock: Mock) => Promise<T>): Promise<T> {
   return withServer(nodeServer(new URL("mock-server.ts", import.meta.url)), ({ port }) =>
-    use({ url: `http://${HOST}:${port}/v1`, takeCalls: () => post(port, "/take-calls", {}) }),
+    use({
+      url: `http://${HOST}:${port}/v1`,
+      plainUrl: `http://${HOST}:${port}/plain/v1`,
+      takeCalls: () => post(port, "/take-calls", {}),
+    }),
   );
 }
