@@ -31,6 +31,14 @@ CREATE TABLE batches (
 CREATE UNIQUE INDEX batches_by_request ON batches (workflow_id, request_id) WHERE request_id IS NOT NULL;
 CREATE INDEX batches_by_step ON batches (workflow_id, step, revision);
 
+-- The replies to edits that changed nothing, and so have no batch.
+CREATE TABLE idle_requests (
+    workflow_id TEXT NOT NULL REFERENCES workflows (id) ON DELETE CASCADE,
+    request_id TEXT NOT NULL,
+    reply TEXT,
+    PRIMARY KEY (workflow_id, request_id)
+);
+
 -- A turn with no workflow was stopped before its first hop arrived.
 CREATE TABLE turns (
     request_id TEXT PRIMARY KEY,

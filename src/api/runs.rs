@@ -2,7 +2,7 @@
 
 use super::endpoint;
 use crate::domain::protocol::Done;
-use crate::domain::run::{Differences, Plan, Results, Run, Runs, Spending, Status};
+use crate::domain::run::{Differences, Estimate, Plan, Results, Run, Runs, Spending, Status};
 #[cfg(feature = "ssr")]
 use crate::server::runs::{self, Scope, Start, views};
 
@@ -41,8 +41,8 @@ endpoint!("runs/list", fn list_runs(workflow_id: String) -> Runs, |app, caller| 
 
 endpoint!("runs/stop", fn stop_run(id: String) -> Run, |app, caller| runs::stop(&app, &caller, &id).await);
 
-endpoint!("runs/approve", fn approve_run(id: String, wait: Option<bool>) -> Run,
-    |app, caller| runs::approve(&app, &caller, &id, wait.unwrap_or(false)).await);
+endpoint!("runs/approve", fn approve_run(id: String, approval: Option<Estimate>, wait: Option<bool>) -> Run,
+    |app, caller| runs::approve(&app, &caller, &id, approval, wait.unwrap_or(false)).await);
 
 endpoint!("runs/review", fn review_run(id: String, node: String, approved: Vec<String>, wait: Option<bool>) -> Run,
     |app, caller| runs::review(&app, &caller, &id, &node, &approved, wait.unwrap_or(false)).await);

@@ -13,7 +13,12 @@ use crate::domain::protocol::{EditReply, Failure, RevertReply};
 
 async fn earlier_reply<T: DeserializeOwned>(app: &App, room: &Room, request_id: &str) -> Result<Option<T>> {
     check_request_id(request_id)?;
-    let found = sql!("SELECT reply FROM batches WHERE workflow_id = $1 AND request_id = $2", &room.id, request_id);
+    let found = sql!(
+        "SELECT reply FROM batches WHERE workflow_id = $1 AND request_id = $2
+         UNION ALL SELECT reply FROM idle_requests WHERE workflow_id = $1 AND request_id = $2",
+        &room.id,
+        request_id
+    );
     let row: Option<(String,)> = app.db.row(found).await?;
     let reused = |_| Failure::conflict("This request_id was already used for another kind of request.");
     row.map(|(reply,)| serde_json::from_str(&reply).map_err(reused)).transpose()

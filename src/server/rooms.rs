@@ -197,6 +197,8 @@ impl Room {
     /// `also`. The graph keeps the changes only if the commit succeeds.
     pub async fn commit(&self, state: &mut State, draft: Draft, mut also: Vec<Statement>) -> Result<()> {
         if draft.changes.is_empty() {
+            let remember = "INSERT INTO idle_requests VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+            also.extend(draft.request_id.map(|request_id| sql!(remember, &self.id, request_id, draft.reply)));
             return Ok(self.db.write(also).await?);
         }
         let node_count = state.graph.len();

@@ -37,6 +37,7 @@ impl Saved {
         let mut all = Prices::shipped();
         all.models.retain(|model, _| !self.prices.contains_key(model));
         all.models.extend(self.prices.iter().filter_map(|(model, price)| Some((model.clone(), (*price)?))));
+        all.edited = self.prices.keys().cloned().collect();
         all.date = all.date.max(self.prices_edited.clone());
         self.all_prices = all.into();
         self

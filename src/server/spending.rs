@@ -6,10 +6,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
+
 use super::db::{Statement, sql};
 use super::{App, Result, new_id, now_ms};
 use crate::domain::protocol::Failure;
-use crate::domain::run::{Spending, Spent, dollars};
+use crate::domain::run::{Quote, Spending, Spent, dollars};
 
 const DAY_MS: i64 = 86_400_000;
 const SETTLE_POLL: Duration = Duration::from_millis(100);
@@ -26,6 +28,8 @@ pub(super) enum Spender<'a> {
 /// A call's row in the ledger.
 pub(super) struct Entry {
     id: String,
+    /// What it counts as if it may have been charged and its usage is not known.
+    pub set_aside: Option<f64>,
 }
 
 fn today() -> i64 {
@@ -67,52 +71,77 @@ const WITHIN_CAP: &str =
 const WITHIN_CALLS: &str =
     insert_if!("(SELECT count(*) FROM calls WHERE day = $2 AND state <> 'unpaid' AND micros IS NULL) < $9");
 
+macro_rules! totals {
+    ($group:literal, $rest:literal) => {
+        concat!("SELECT ", $group, ", CAST(coalesce(sum(micros), 0) AS BIGINT), count(*), count(micros) FROM calls WHERE state <> 'unpaid' AND ", $rest)
+    };
+}
+
 impl Entry {
-    fn new(id: String) -> Self {
+    fn new(id: String, set_aside: Option<f64>) -> Self {
         UNSETTLED.fetch_add(1, Ordering::SeqCst);
-        Self { id }
+        Self { id, set_aside }
     }
 
-    /// `most` is `None` where the price is unknown. The error, a 402, says which limit was met.
-    pub async fn reserve(app: &App, spender: Spender<'_>, model: &str, most: Option<f64>) -> Result<Self> {
+    /// `quote` is `None` where the price is unknown. The error, a 402, says which limit was met.
+    /// Gives nothing if `stop` comes while it waits for other calls to give money back.
+    pub async fn reserve(
+        app: &App,
+        spender: Spender<'_>,
+        model: &str,
+        quote: Option<Quote>,
+        stop: &CancellationToken,
+    ) -> Result<Option<Self>> {
         let id = new_id();
-        loop {
+        while !stop.is_cancelled() {
             let budget = app.settings.budget();
-            let cap = budget.daily_cap_usd.filter(|_| most != Some(0.0));
-            let (statement, limit) = match (cap, most) {
+            let cap = budget.daily_cap_usd.filter(|_| quote.is_none_or(|quote| quote.most > 0.0));
+            let amount = quote.map(|quote| if cap.is_some() { quote.most } else { quote.likely });
+            let (statement, limit) = match (cap, amount) {
                 (None, _) => (UNCAPPED, 0),
                 (Some(cap), Some(_)) => (WITHIN_CAP, micros(cap)),
                 (Some(_), None) => (WITHIN_CALLS, budget.daily_unknown_calls.into()),
             };
-            let others_may_give_back = UNSETTLED.load(Ordering::SeqCst) > 0;
-            app.db.write([spender.insert(statement, &id, model, most, "pending", limit)]).await?;
+            let others_in_flight = UNSETTLED.load(Ordering::SeqCst) > 0;
+            app.db.write([spender.insert(statement, &id, model, amount, "pending", limit)]).await?;
             if cap.is_none()
                 || app.db.row::<(String,)>(sql!("SELECT id FROM calls WHERE id = $1", &id)).await?.is_some()
             {
-                return Ok(Self::new(id));
+                return Ok(Some(Self::new(id, amount)));
             }
-            if most.is_none() || !(others_may_give_back || UNSETTLED.load(Ordering::SeqCst) > 0) {
-                let limit = match most {
-                    Some(most) => format!(
-                        "This call could cost {}, which would pass the daily cap of {}.",
-                        dollars(most),
-                        dollars(cap.unwrap_or(0.0))
-                    ),
-                    None => format!("The price of {model} is unknown, and today's {limit} such calls are used up."),
-                };
-                return Err(Failure::new(
-                    402,
-                    format!("{limit} Change that in Settings, or wait until tomorrow (UTC)."),
-                ));
+            let refusal = |limit: String| {
+                Failure::new(402, format!("{limit} Change that in Settings, or wait until tomorrow (UTC)."))
+            };
+            let Some(most) = amount else {
+                return Err(refusal(format!(
+                    "The price of {model} is unknown, and today's {limit} such calls are used up."
+                )));
+            };
+            let settled = app
+                .db
+                .row(sql!(totals!("CAST(0 AS BIGINT)", "day = $1 AND state <> 'pending'"), today()))
+                .await?
+                .map(spent);
+            let could_fit = micros(settled.unwrap_or_default().1.usd + most) <= limit;
+            if !(could_fit && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0)) {
+                let cap = dollars(limit as f64 / 1e6);
+                return Err(refusal(format!(
+                    "This call could cost {}, which would pass the daily cap of {cap}.",
+                    dollars(most)
+                )));
             }
             tokio::time::sleep(SETTLE_POLL).await;
         }
+        Ok(None)
     }
 
     /// A call for this cache key that was never settled, with its provider's job if it had one.
     pub async fn left_pending(app: &App, key: &str) -> Result<Option<(Self, Option<String>)>> {
-        let row = app.db.row(sql!("SELECT id, job FROM calls WHERE key = $1 AND state = 'pending'", key)).await?;
-        Ok(row.map(|(id, job)| (Self::new(id), job)))
+        let row =
+            app.db.row(sql!("SELECT id, job, micros FROM calls WHERE key = $1 AND state = 'pending'", key)).await?;
+        Ok(row.map(|(id, job, micros): (_, _, Option<i64>)| {
+            (Self::new(id, micros.map(|micros| micros as f64 / 1e6)), job)
+        }))
     }
 
     pub fn queued(&self, job: String) -> Statement {
@@ -140,12 +169,6 @@ impl Drop for Entry {
     fn drop(&mut self) {
         UNSETTLED.fetch_sub(1, Ordering::SeqCst);
     }
-}
-
-macro_rules! totals {
-    ($group:literal, $rest:literal) => {
-        concat!("SELECT ", $group, ", CAST(coalesce(sum(micros), 0) AS BIGINT), count(*), count(micros) FROM calls WHERE state <> 'unpaid' AND ", $rest)
-    };
 }
 
 fn spent((group, micros, calls, priced): (i64, i64, i64, i64)) -> (i64, Spent) {

@@ -96,3 +96,12 @@ async fn a_bad_request_gets_a_4xx_that_names_the_cause() {
         (0, 0, 1)
     );
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn an_edit_that_changed_nothing_changes_nothing_when_it_is_repeated() {
+    let (server, _, workflow) = start().await;
+    let idle = json!({"id": workflow.id, "request_id": "idle", "operations": [set_text("idea", "a")]});
+    let reply = server.ok("workflows/edit", idle.clone()).await;
+    workflow.edit(json!([set_text("idea", "b")])).await;
+    assert_eq!((server.ok("workflows/edit", idle).await, workflow.idea().await), (reply, json!("b")));
+}

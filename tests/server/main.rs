@@ -2,13 +2,22 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod assistant_runs;
+mod command_line;
 mod context;
 mod crashes;
 mod editing;
+mod generators;
+mod image_files;
+mod image_nodes;
 mod provider_dialects;
 mod provider_faults;
 mod reverts;
+mod runs;
 mod safety;
 mod settings;
+mod spending;
+mod spreadsheets;
 mod support;
+mod sweeping;
 mod turns;

@@ -213,6 +213,11 @@ impl<'a> Evaluation<'a> {
         self.graph.targets(key).all(|target| !self.streams.contains_key(&target))
     }
 
+    pub fn has_unready_generator(&self) -> bool {
+        let is_held_up = |node: &Prepared| node.rows.iter().all(|row| row.outcome == Outcome::Blocked);
+        self.nodes.iter().any(|node| matches!(node.node.spec().work, Work::Model(_)) && is_held_up(node))
+    }
+
     /// What the pending calls would cost. Calls with the same key are made once.
     pub fn estimate(&self) -> Estimate {
         let mut seen = std::collections::HashSet::new();
@@ -321,6 +326,10 @@ impl Prepared<'_> {
             self.node.text("system").len() + if row.key.is_some() { call.text_bytes() } else { USUAL_PROMPT_BYTES };
         let images = row.inputs.iter().filter(|(_, item)| item.medium() == Medium::Image).count();
         let Work::Model(task) = self.node.spec().work else { return None };
+        // A shipped price is for the usual input, and here the input may ask for any amount of work.
+        if task == Task::Any && !prices.edited.contains(&self.model) {
+            return None;
+        }
         prices.of(&self.model)?.quote(task, bytes, images)
     }
 

@@ -18,6 +18,9 @@ const MOST_IMAGE_TOKENS: usize = 4_000;
 pub struct Prices {
     pub date: String,
     pub models: BTreeMap<String, Price>,
+    /// The models that the owner priced.
+    #[serde(default)]
+    pub edited: Vec<String>,
 }
 
 /// In US dollars.
@@ -37,6 +40,13 @@ pub struct Price {
 pub struct Usage {
     pub input: u64,
     pub output: u64,
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self { input: self.input.saturating_add(other.input), output: self.output.saturating_add(other.output) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +85,7 @@ impl Price {
         match task {
             // No token is shorter than a byte.
             Task::Text => Some(Quote {
-                likely: cost(text_bytes / 4 + images * USUAL_IMAGE_TOKENS, USUAL_OUTPUT_TOKENS),
+                likely: cost(text_bytes / 4 + 8 + images * USUAL_IMAGE_TOKENS, USUAL_OUTPUT_TOKENS),
                 most: cost(text_bytes + 200 + images * MOST_IMAGE_TOKENS, MAX_OUTPUT_TOKENS),
             }),
             Task::Speech => Some(Quote { likely: cost(text_bytes, 0), most: cost(text_bytes, 0) }),

@@ -161,6 +161,8 @@ pub struct Status {
     pub out_of_date: u32,
     pub total: u32,
     pub estimate: Estimate,
+    /// Some generator is not ready, so the estimate leaves it out.
+    pub unpriced: bool,
     pub nodes: BTreeMap<String, NodeView>,
     /// The newest run that is not over.
     pub open_run: Option<Run>,

@@ -64,10 +64,17 @@ fn filled(cells: &[String]) -> usize {
     cells.iter().filter(|cell| !cell.is_empty()).count()
 }
 
-/// A title fills at most half as many cells as the table under it.
+/// A title fills far fewer cells than the table under it. One that fills half must also start in
+/// the table's first column, or it is a header whose first name is blank.
 fn header_index(lines: &[(u64, Vec<String>)]) -> usize {
-    let widest = lines.iter().take(2 * MAX_TITLE_ROWS).map(|(_, cells)| filled(cells)).max().unwrap_or(0);
-    lines.iter().take(MAX_TITLE_ROWS).position(|(_, cells)| 2 * filled(cells) > widest).unwrap_or(0)
+    let sample = || lines.iter().take(2 * MAX_TITLE_ROWS).map(|(_, cells)| cells);
+    let first_filled = |cells: &Vec<String>| cells.iter().position(|cell| !cell.is_empty());
+    let (widest, left) =
+        (sample().map(|cells| filled(cells)).max().unwrap_or(0), sample().filter_map(first_filled).min());
+    let is_title = |cells: &Vec<String>| {
+        3 * filled(cells) <= widest || (2 * filled(cells) <= widest && first_filled(cells) == left)
+    };
+    sample().take(MAX_TITLE_ROWS).position(|cells| !is_title(cells)).unwrap_or(0)
 }
 
 fn delimited(bytes: &[u8]) -> Result<Lines, String> {
@@ -101,7 +108,15 @@ fn delimited(bytes: &[u8]) -> Result<Lines, String> {
         let start = header_index(&sample);
         let (width, body) = (sample.get(start)?.1.len(), &sample[start + 1..]);
         let even = !body.is_empty() && body.iter().all(|(_, cells)| cells.len() == width);
-        (width > 1 && (even || start == 0)).then_some((start, !even, std::cmp::Reverse(width), separator))
+        // Under a first line that lacks it, a separator with a space after it is punctuation in a
+        // single column, unless a blank line sets the table apart.
+        let (mut raw, sign) = (text.trim_start().lines(), char::from(separator));
+        let unpadded = raw.next().is_some_and(|first| !first.contains(sign));
+        let is_prose = unpadded
+            && raw
+                .next()
+                .is_some_and(|second| second.contains(&format!("{sign} ")) || (sign == '|' && second.contains(sign)));
+        (width > 1 && !is_prose && (even || start == 0)).then_some((start, !even, std::cmp::Reverse(width), separator))
     };
     let separator = [b',', b';', b'\t', b'|'].into_iter().filter_map(fit).min().map_or(0, |(.., separator)| separator);
     let lines = split(separator, MAX_ROWS + MAX_TITLE_ROWS + 2);

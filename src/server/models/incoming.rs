@@ -60,8 +60,18 @@ impl<'a> Incoming<'a> {
         self.calls.iter_mut().rfind(|call| call.index == index)
     }
 
-    pub fn finish(self) -> Result<Reply, Trouble> {
-        let reason = self.stop_reason.filter(|_| self.ended || self.may_end).ok_or(Trouble::Cut)?;
+    pub fn has_output(&self) -> bool {
+        !(self.text.is_empty() && self.calls.is_empty() && self.native.is_empty())
+    }
+
+    /// At about four bytes a token.
+    pub fn reckoned(&self, prompt_bytes: usize) -> Usage {
+        let written = self.text.len() + self.calls.iter().map(|call| call.arguments.len()).sum::<usize>();
+        Usage { input: prompt_bytes as u64 / 4, output: written as u64 / 4 + 1 }
+    }
+
+    pub fn finish(&mut self) -> Result<Reply, Trouble> {
+        let reason = self.stop_reason.take().filter(|_| self.ended || self.may_end).ok_or(Trouble::Cut)?;
         match reason.to_lowercase().as_str() {
             "length" | "max_tokens" | "max_output_tokens" | "model_context_window_exceeded" => {
                 return Err(Trouble::TooLong);
@@ -80,8 +90,13 @@ impl<'a> Incoming<'a> {
             let written = if arguments.trim().is_empty() { "{}" } else { &arguments };
             ToolCall { id, name, arguments: serde_json::from_str(written).unwrap_or(Value::String(arguments.clone())) }
         };
-        let calls = self.calls.into_iter().map(call).collect();
-        Ok(Reply { text: self.text, calls, native: self.native, usage: self.usage })
+        let calls = self.calls.drain(..).map(call).collect();
+        Ok(Reply {
+            text: std::mem::take(&mut self.text),
+            calls,
+            native: std::mem::take(&mut self.native),
+            usage: self.usage,
+        })
     }
 }
 

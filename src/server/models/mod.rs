@@ -35,6 +35,7 @@ use crate::domain::assistant::{Message, Reply, ToolCall};
 use crate::domain::catalog::Task;
 use crate::domain::protocol::Failure;
 use crate::domain::providers::{Dialect, Provider};
+use crate::domain::run::Usage;
 
 const MAX_STREAM_BYTES: usize = 64 << 20;
 const MAX_LINE_BYTES: usize = 8 << 20;
@@ -50,6 +51,19 @@ pub(super) struct Prompt<'a> {
     pub max_tokens: Option<u64>,
     /// A call that may have been charged is not tried again.
     pub pays_once: bool,
+}
+
+impl Prompt<'_> {
+    /// At most this many bytes of text, and this many images.
+    pub fn size(self) -> (usize, usize) {
+        const TOOL_BYTES: usize = 1_500;
+        let images = self
+            .messages
+            .iter()
+            .map(|message| if let Message::User { images, .. } = message { images.len() } else { 0 });
+        let messages = serde_json::to_vec(self.messages).map_or(0, |text| text.len());
+        (self.instructions.len() + self.tools.len() * TOOL_BYTES + messages, images.sum())
+    }
 }
 
 pub(super) enum Progress<'a> {
@@ -108,19 +122,28 @@ pub(super) async fn reply(
     };
     let pictures = pictures(app, prompt.messages).await.map_err(|failure| failure.message)?;
     let mut outgoing = Outgoing { model: &model, prompt, pictures, native: true };
-    let mut attempts = 0;
+    // What the failed attempts used. One that gave no count is reckoned from its text.
+    let (mut attempts, mut wasted, mut charged) = (0, Usage::default(), false);
     loop {
-        let trouble = match stream(&connection, &outgoing, listener).await {
-            Ok(reply) => return Ok(reply),
+        let mut incoming = Incoming::new(listener);
+        let trouble = match stream(&connection, &outgoing, &mut incoming).await.and_then(|()| incoming.finish()) {
+            Ok(reply) => return Ok(Reply { usage: reply.usage + wasted, ..reply }),
             Err(trouble) => trouble,
         };
         attempts += 1;
+        let counted = incoming.usage.output > 0;
+        if trouble.may_be_charged() || incoming.has_output() {
+            charged = true;
+            wasted = wasted + if counted { incoming.usage } else { incoming.reckoned(prompt.size().0) };
+        }
         if outgoing.native && trouble.is_about_signed_thinking() {
             outgoing.native = false;
             continue;
         }
-        let wait = trouble.wait(attempts).filter(|_| !(prompt.pays_once && trouble.may_be_charged()));
-        let wait = wait.ok_or_else(|| Setback::of(&trouble, &connection))?;
+        let Some(wait) = trouble.wait(attempts).filter(|_| !(prompt.pays_once && charged)) else {
+            let usage = (charged && (counted || !prompt.pays_once)).then_some(wasted);
+            return Err(Setback { may_be_charged: charged, usage, ..Setback::of(&trouble, &connection) });
+        };
         listener(Progress::Restart(Some(&format!("{} Trying again…", trouble.summary(&connection)))));
         tokio::time::sleep(wait).await;
     }
@@ -138,12 +161,12 @@ async fn pictures<'a>(app: &App, messages: &'a [Message]) -> Result<HashMap<&'a 
     Ok(pictures)
 }
 
-async fn stream(connection: &Connection, outgoing: &Outgoing<'_>, listener: Listener<'_>) -> Result<Reply, Trouble> {
+async fn stream(connection: &Connection, outgoing: &Outgoing<'_>, incoming: &mut Incoming<'_>) -> Result<(), Trouble> {
     let wire = wire(connection.provider.dialect);
     let request = connection.request(Method::POST, &(wire.path)(outgoing.model))?.json(&(wire.body)(outgoing));
     let body = trouble::send(request).await?.bytes_stream().map_err(std::io::Error::other);
     let mut lines = FramedRead::new(StreamReader::new(body), LinesCodec::new_with_max_length(MAX_LINE_BYTES));
-    let (mut incoming, mut bytes) = (Incoming::new(listener), 0);
+    let mut bytes = 0;
     while !incoming.ended {
         let Some(line) = lines.next().await else { break };
         let line = line.map_err(|_| Trouble::Cut)?;
@@ -155,11 +178,11 @@ async fn stream(connection: &Connection, outgoing: &Outgoing<'_>, listener: List
         if let Some(event) = line.strip_prefix("data:").or(line.starts_with('{').then_some(&line)).map(str::trim)
             && !event.is_empty()
         {
-            (wire.read)(&mut incoming, event)?;
+            (wire.read)(incoming, event)?;
         }
     }
     let _ = tokio::time::timeout(DRAIN_TIMEOUT, lines.take(16).count()).await;
-    incoming.finish()
+    Ok(())
 }
 
 async fn names(connection: &Connection) -> Result<Vec<String>, String> {

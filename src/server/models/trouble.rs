@@ -178,7 +178,14 @@ impl Trouble {
             }
             _ => String::new(),
         };
-        format!("{} {}{cause}", self.summary(connection), self.words(connection).1)
+        let (what, advice) = self.words(connection);
+        match self {
+            // Here the provider's reason is the news.
+            Self::Status { code: 400 | 413 | 422, out_of_credit: false, .. } | Self::Refused(_) => {
+                format!("{} {what}{cause}. {advice}", connection.provider.name)
+            }
+            _ => format!("{} {advice}{cause}", self.summary(connection)),
+        }
     }
 
     /// What happened, and what to do.

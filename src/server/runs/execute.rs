@@ -14,6 +14,7 @@ use super::plan::{Subject, errors, is_stored, skip_passed_over};
 use super::store::{Allowance, Job, Stored};
 use super::{Active, MAX_ERRORS, paid};
 use crate::domain::catalog::{Category, Medium, Work};
+use crate::domain::protocol::Failure;
 use crate::domain::run::{
     CacheKey, Call, Candidate, Estimate, Evaluation, Item, Order, Outcome, Prepared, Produced, Review, Row, RunStatus,
 };
@@ -30,8 +31,8 @@ pub(super) struct Execution<'a> {
     pub run_id: &'a str,
     job: &'a Job,
     allowance: Mutex<Allowance>,
-    /// What failed earlier in this run is not tried again when it goes on.
-    failed_before: HashMap<String, String>,
+    /// A call that failed is not tried again in the same run: not for an equal item, and not after a pause.
+    failures: Mutex<HashMap<String, String>>,
     tally: Mutex<Tally>,
 }
 
@@ -48,8 +49,10 @@ struct Tally {
     ran: u32,
     cached: u32,
     needs_approval: bool,
-    /// Quick nodes that are new to the cache, and other writes that can wait for the run's end.
-    marks: Vec<CacheKey>,
+    /// Of the calls made so far.
+    estimated_usd: f64,
+    real_usd: f64,
+    /// What is quickly made again, and so can wait for the run's end.
     writes: Vec<Statement>,
 }
 
@@ -70,16 +73,20 @@ pub(super) async fn execute(subject: &Subject<'_>, active: &Active, stored: &mut
         run_id: &run_id,
         job: &job,
         allowance: job.allowance.into(),
-        failed_before,
+        failures: failed_before.into(),
         tally: Mutex::default(),
     };
     let evaluation = execution.all_nodes().await?;
-    let Tally { ran, cached, needs_approval, marks, mut writes } = std::mem::take(&mut *execution.tally.lock());
+    let Tally { ran, cached, needs_approval, estimated_usd, real_usd, mut writes } =
+        std::mem::take(&mut *execution.tally.lock());
 
     let run = &mut stored.run;
     run.errors = evaluation.nodes.iter().flat_map(errors).take(MAX_ERRORS).collect();
     run.reviews = evaluation.nodes.iter().filter_map(review).collect();
-    run.approval = needs_approval.then(|| evaluation.estimate());
+    let dearer = if estimated_usd > 0.0 { (real_usd / estimated_usd).max(1.0) } else { 1.0 };
+    run.approval = needs_approval
+        .then(|| evaluation.estimate())
+        .map(|estimate| Estimate { usd: estimate.usd * dearer, ..estimate });
     run.status = match () {
         () if active.stop.is_cancelled() => RunStatus::Stopped,
         () if needs_approval || !run.reviews.is_empty() => RunStatus::Paused,
@@ -97,12 +104,8 @@ pub(super) async fn execute(subject: &Subject<'_>, active: &Active, stored: &mut
     run.files = stored.results.iter().map(|folder| folder.items.len() as u32).sum();
     stored.job.allowance = *execution.allowance.lock();
 
-    let mark = Take { produced: Arc::default(), run_id: run_id.as_str().into() };
-    writes.extend(marks.iter().map(|key| cache::insert(*key, 0, &mark, None)).collect::<Result<Vec<_>>>()?);
     writes.push(stored.save()?);
-    app.db.write(writes).await?;
-    marks.into_iter().for_each(|key| app.runs.cache.remember(key, [mark.clone()].into()));
-    Ok(())
+    Ok(app.db.write(writes).await?)
 }
 
 /// A review asks once its whole list is there to compare.
@@ -119,6 +122,24 @@ fn review(prepared: &Prepared) -> Option<Review> {
 }
 
 impl<'a> Execution<'a> {
+    /// The estimate was taken from the allowance beforehand; this settles the difference.
+    pub fn note_cost(&self, real: f64, estimated: f64) {
+        self.allowance.lock().usd -= real - estimated;
+        let mut tally = self.tally.lock();
+        (tally.real_usd, tally.estimated_usd) = (tally.real_usd + real, tally.estimated_usd + estimated);
+    }
+
+    pub fn must_ask_again(&self) -> bool {
+        let overdrawn = self.allowance.lock().usd < -1e-6;
+        self.tally.lock().needs_approval |= overdrawn;
+        overdrawn
+    }
+
+    /// Stands in the cache for quick work, whose results are not worth storing.
+    fn mark(&self) -> Take {
+        Take { produced: Arc::default(), run_id: self.run_id.into() }
+    }
+
     async fn all_nodes(&self) -> Result<Evaluation<'a>> {
         let Subject { graph, terms, .. } = self.subject;
         let (mut order, mut evaluation) =
@@ -141,7 +162,10 @@ impl<'a> Execution<'a> {
             did_work = self.make_rows(&mut prepared).await;
         } else if let Some(signature) = was_complete.filter(|_| !is_stored(kind.work)) {
             did_work = app.runs.cache.recall(&[signature]).await?.iter().all(|takes| takes.is_empty());
-            self.tally.lock().marks.extend(did_work.then_some(signature));
+            if did_work {
+                app.runs.cache.remember(signature, [self.mark()].into());
+                self.tally.lock().writes.push(cache::insert(signature, 0, &self.mark(), None)?);
+            }
         }
         let record =
             (is_stored(kind.work) || kind.category == Category::Result).then(|| notes.record(&prepared)).flatten();
@@ -170,7 +194,7 @@ impl<'a> Execution<'a> {
             let (mut estimate, mut seen) = (Estimate::default(), std::collections::HashSet::new());
             let new = due
                 .iter()
-                .filter(|(_, key)| seen.insert(*key) && !self.failed_before.contains_key(key.to_hex().as_str()));
+                .filter(|(_, key)| seen.insert(*key) && !self.failures.lock().contains_key(key.to_hex().as_str()));
             new.for_each(|(index, _)| estimate.add(prepared.quote(&self.subject.terms.prices, &prepared.rows[*index])));
             if !self.allowance.lock().take(&estimate) {
                 self.tally.lock().needs_approval = true;
@@ -208,11 +232,15 @@ impl<'a> Execution<'a> {
             notes.choose(app, node.key, key, number, Vec::new()).await?;
             return Ok(Outcome::Done(takes[number].produced.clone()));
         }
-        if let Some(reason) = self.failed_before.get(key.to_hex().as_str()) {
+        if let Some(reason) = self.failures.lock().get(key.to_hex().as_str()) {
             return Ok(Outcome::Failed(reason.clone()));
         }
         let (made, kept_for) = match node.spec().work {
-            Work::Model(task) => (paid::call(self, prepared, row, key, task).await?, Some(room.id.as_str())),
+            Work::Model(task) => {
+                let remember =
+                    |failure: &Failure| _ = self.failures.lock().insert(key.to_string(), failure.message.clone());
+                (paid::call(self, prepared, row, key, task).await.inspect_err(remember)?, Some(room.id.as_str()))
+            }
             _ => (self.active.stop.run_until_cancelled(self.pixels(prepared, row)).await.transpose()?, None),
         };
         let Some(Made { produced, mut writes, _entry }) = made else { return Ok(Outcome::Pending) };

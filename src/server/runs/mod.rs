@@ -30,7 +30,7 @@ use crate::domain::catalog::Work;
 use crate::domain::graph::Key;
 use crate::domain::protocol::{Event, Failure};
 use crate::domain::providers::{PROVIDERS, Provider};
-use crate::domain::run::{NodeError, Run, RunStatus, Runs};
+use crate::domain::run::{Estimate, NodeError, Run, RunStatus, Runs};
 use cache::{Cache, Take};
 use plan::{Subject, is_stored};
 use store::{Job, Stored};
@@ -272,9 +272,11 @@ pub(super) async fn stop_all_in(app: &Arc<App>, caller: &Caller, workflow: &str)
     Ok(())
 }
 
-/// Lets a paused run spend what it asked for. No tool of the assistant's leads here.
-pub async fn approve(app: &Arc<App>, caller: &Caller, id: &str, wait: bool) -> Result<Run> {
-    let asked = store::find(app, caller, id).await?.run.approval;
+/// Lets a paused run spend what it asked for, if that is still what the person was `shown`.
+/// No tool of the assistant's leads here.
+pub async fn approve(app: &Arc<App>, caller: &Caller, id: &str, shown: Option<Estimate>, wait: bool) -> Result<Run> {
+    let asked =
+        store::find(app, caller, id).await?.run.approval.filter(|asked| shown.is_none_or(|shown| shown == *asked));
     let Some(estimate) = asked else { return get(app, caller, id, wait).await };
     let (charge, room, mut stored) = Charge::of(app, caller, id, false).await?;
     // A second click must not approve what the run has come to ask since.
@@ -296,7 +298,9 @@ pub async fn review(
     approved: &[String],
     wait: bool,
 ) -> Result<Run> {
-    let (charge, room, stored) = Charge::of(app, caller, id, false).await?;
+    let (charge, room, mut stored) = Charge::of(app, caller, id, false).await?;
+    // The assistant's turn ended at the pause, so from here on the run asks in the editor.
+    stored.run.by_assistant = false;
     let waiting =
         stored.run.reviews.iter().find(|review| review.node == node && stored.run.status == RunStatus::Paused);
     let review = waiting.ok_or_else(|| Failure::conflict("The run is not waiting on that review."))?;

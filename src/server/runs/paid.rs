@@ -16,7 +16,7 @@ use crate::server::{App, Result};
 const UNCERTAIN: &str =
     "The server stopped during this call, so it may have been charged. It was not repeated; run again to make it.";
 
-/// Returns nothing if the run was stopped.
+/// Returns nothing if the run was stopped, or has to ask before it spends more.
 pub async fn call(
     execution: &Execution<'_>,
     prepared: &Prepared<'_>,
@@ -35,32 +35,41 @@ pub async fn call(
         call: Call { node: prepared.node, inputs: &row.inputs },
     };
     let (quote, key) = (prepared.quote(prices, row), key.to_string());
-    let likely = quote.map(|quote| quote.likely);
     let Some(_turn) = stop.run_until_cancelled(app.runs.turn_at(provider)).await else { return Ok(None) };
 
+    let price = quote.and(prices.of(&prepared.model));
+    let cost = |entry: &Entry, usage: Option<Usage>| {
+        let usd = price.zip(usage).map(|(price, usage)| price.cost(usage)).or(entry.set_aside);
+        usd.zip(quote).inspect(|(usd, quote)| execution.note_cost(*usd, quote.likely));
+        usd
+    };
+    let fail = async |entry: &Entry, Setback { message, may_be_charged, usage, .. }| {
+        let usd = if may_be_charged { cost(entry, usage) } else { None };
+        app.db.write([entry.failed(&message, may_be_charged, usd)]).await?;
+        Err(Failure::new(502, message))
+    };
     let (entry, mut job) = match Entry::left_pending(app, &key).await? {
         Some((entry, Some(job))) => (entry, Some(serde_json::from_str::<Job>(&job)?)),
-        Some((entry, None)) if likely == Some(0.0) => (entry, None),
-        Some((entry, None)) => return fail(app, &entry, Setback::charged(UNCERTAIN.to_owned()), likely).await,
-        None => (
-            Entry::reserve(
-                app,
-                Spender::Run { id: execution.run_id, key: &key },
-                &prepared.model,
-                quote.map(|quote| quote.most),
-            )
-            .await?,
-            None,
-        ),
+        Some((entry, None)) if entry.set_aside == Some(0.0) => (entry, None),
+        Some((entry, None)) => return fail(&entry, Setback::charged(UNCERTAIN.to_owned())).await,
+        None if execution.must_ask_again() => return Ok(None),
+        None => {
+            match Entry::reserve(app, Spender::Run { id: execution.run_id, key: &key }, &prepared.model, quote, stop)
+                .await?
+            {
+                Some(entry) => (entry, None),
+                None => return Ok(None),
+            }
+        }
     };
     if stop.is_cancelled() && job.is_none() {
-        return stopped(app, &entry, false, likely).await;
+        return stopped(app, &entry, false).await;
     }
     if order.is_queued() && job.is_none() {
         // Not cut short by Stop, since only the answer tells which job to cancel.
         match order.submit().await {
             Ok(queued) => app.db.write([entry.queued(serde_json::to_string(job.insert(queued))?)]).await?,
-            Err(setback) => return fail(app, &entry, setback, likely).await,
+            Err(setback) => return fail(&entry, setback).await,
         }
     }
     let Some(outcome) = stop.run_until_cancelled(finish(order, &prepared.model, job.as_ref(), quote.is_some())).await
@@ -68,28 +77,22 @@ pub async fn call(
         if let Some(job) = &job {
             order.cancel(job).await;
         }
-        return stopped(app, &entry, true, likely).await;
+        return stopped(app, &entry, true).await;
     };
     match outcome {
         Ok((produced, usage)) => {
-            let by_usage = prices.of(&prepared.model).zip(usage).map(|(price, usage)| price.cost(usage));
-            let settle = entry.done(likely.map(|likely| by_usage.unwrap_or(likely)));
+            let settle = entry.done(cost(&entry, usage));
             Ok(Some(Made { produced, writes: vec![settle], _entry: Some(entry) }))
         }
         Err(setback) if setback.resumable && job.is_some() => {
             Err(Failure::new(502, format!("{} Running again takes up the same job.", setback.message)))
         }
-        Err(setback) => fail(app, &entry, setback, likely).await,
+        Err(setback) => fail(&entry, setback).await,
     }
 }
 
-async fn fail<T>(app: &App, entry: &Entry, setback: Setback, usd: Option<f64>) -> Result<T> {
-    app.db.write([entry.failed(&setback.message, setback.may_be_charged, usd)]).await?;
-    Err(Failure::new(502, setback.message))
-}
-
-async fn stopped<T>(app: &App, entry: &Entry, may_be_charged: bool, usd: Option<f64>) -> Result<Option<T>> {
-    app.db.write([entry.failed("Stopped.", may_be_charged, usd)]).await?;
+async fn stopped<T>(app: &App, entry: &Entry, may_be_charged: bool) -> Result<Option<T>> {
+    app.db.write([entry.failed("Stopped.", may_be_charged, entry.set_aside)]).await?;
     Ok(None)
 }
 
@@ -104,7 +107,7 @@ async fn finish(
         Some(job) => order.wait_for(job).await?,
         None => order.make().await?,
     };
-    Ok((vec![order.keep(made.parts).await?], made.usage))
+    Ok((vec![order.keep(made.parts).await.map_err(|setback| Setback { usage: made.usage, ..setback })?], made.usage))
 }
 
 async fn write(
@@ -136,21 +139,26 @@ async fn write(
         pays_once: true,
     };
     let reply = models::reply(app, model, prompt, &|_| {}).await?;
-    let text = reply.text.trim();
+    let usage = Some(reply.usage).filter(|usage| usage.output > 0);
+    let produced =
+        answer(reply.text.trim(), &fields).map_err(|message| Setback { usage, ..Setback::charged(message) })?;
+    Ok((produced, usage))
+}
+
+/// The text, then each of its fields.
+fn answer(text: &str, fields: &[&str]) -> Result<Produced, String> {
     if text.is_empty() {
-        return Err(Setback::charged("The model gave an empty answer.".to_owned()));
+        return Err("The model gave an empty answer.".to_owned());
     }
     let mut produced = vec![vec![text.into()]];
     if !fields.is_empty() {
-        let object = json_in(text)
-            .map_err(|error| Setback::charged(format!("The model did not answer with the fields. {error}")))?;
+        let object = json_in(text).map_err(|error| format!("The model did not answer with the fields. {error}"))?;
         for field in fields {
             let found =
                 object.as_object().and_then(|object| object.iter().find(|(name, _)| name.eq_ignore_ascii_case(field)));
-            produced.push(vec![as_item(
-                found.ok_or_else(|| Setback::charged(format!("The model's answer has no field \"{field}\".")))?.1,
-            )]);
+            produced
+                .push(vec![as_item(found.ok_or_else(|| format!("The model's answer has no field \"{field}\"."))?.1)]);
         }
     }
-    Ok((produced, Some(reply.usage).filter(|usage| usage.output > 0)))
+    Ok(produced)
 }

@@ -186,7 +186,8 @@ pub async fn plan(app: &App, caller: &Caller, workflow: &str, scope: &Scope) -> 
     Ok(Plan {
         run: ids(false),
         cached: ids(true),
-        estimate_usd: (estimate.unknown_calls == 0).then_some((estimate.usd * 1e6).round() / 1e6),
+        estimate_usd: (estimate.unknown_calls == 0 && !evaluation.has_unready_generator())
+            .then_some((estimate.usd * 1e6).round() / 1e6),
         estimate,
         problems: evaluation.nodes.iter().flat_map(errors).take(super::MAX_ERRORS).collect(),
     })

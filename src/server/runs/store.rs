@@ -26,12 +26,9 @@ pub struct Allowance {
 
 impl Allowance {
     pub fn take(&mut self, estimate: &Estimate) -> bool {
-        let covered = estimate.usd <= self.usd + 1e-9 && estimate.unknown_calls <= self.unknown_calls;
+        let covered = estimate.usd <= self.usd.max(0.0) + 1e-9 && estimate.unknown_calls <= self.unknown_calls;
         if covered {
-            *self = Self {
-                usd: (self.usd - estimate.usd).max(0.0),
-                unknown_calls: self.unknown_calls - estimate.unknown_calls,
-            };
+            *self = Self { usd: self.usd - estimate.usd, unknown_calls: self.unknown_calls - estimate.unknown_calls };
         }
         covered
     }

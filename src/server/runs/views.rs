@@ -72,7 +72,7 @@ pub(super) fn node_view(
         // The editor shows a node's problems by itself.
         error: prepared.snag.clone().filter(|_| problems(&subject.graph, node).is_empty()).or(failure),
         offers_combinations: prepared.offers_combinations,
-        total: shown.len().max(rows.iter().filter(|row| row.outcome != Outcome::Skipped).count()) as u32,
+        total: (shown.len() + failures.len()) as u32,
         preview: shown.iter().take(PREVIEW_ITEMS).map(short).collect(),
         stale,
         takes: planned.takes.get(&(node.key, 0)).copied().filter(|_| rows.len() == 1),
@@ -119,6 +119,7 @@ pub async fn status(app: &App, caller: &Caller, workflow: &str, shown: Vec<Strin
         nodes: nodes
             .map(|prepared| (prepared.node.id.clone(), node_view(&subject, &planned, prepared, &progress)))
             .collect(),
+        unpriced: planned.evaluation.has_unready_generator(),
         open_run,
         spent_today: spending::recent(app, 1).await?.days.first().map_or(0.0, |(_, spent)| spent.usd),
     })

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::flight::Flight;
-use crate::domain::assistant::{Agent, Message, Parked, Reply, Turn, offline};
+use crate::domain::assistant::{Agent, Parked, Reply, Turn, offline};
 use crate::domain::catalog::Task;
 use crate::domain::run::MAX_OUTPUT_TOKENS;
 use crate::server::App;
@@ -14,8 +14,6 @@ use crate::server::rooms::Room;
 use crate::server::spending::{Entry, Spender};
 
 const MAX_MINUTES: u64 = 15;
-/// More than any tool's declaration takes.
-const TOOL_BYTES: usize = 1_500;
 
 pub struct Asked {
     pub answer: Result<Reply, String>,
@@ -28,15 +26,6 @@ impl From<Result<Reply, String>> for Asked {
     fn from(answer: Result<Reply, String>) -> Self {
         Self { answer, writes: Vec::new(), entry: None }
     }
-}
-
-fn size(Prompt { instructions, tools, messages, .. }: Prompt) -> (usize, usize) {
-    let images =
-        messages.iter().map(|message| if let Message::User { images, .. } = message { images.len() } else { 0 });
-    (
-        instructions.len() + tools.len() * TOOL_BYTES + serde_json::to_vec(messages).map_or(0, |text| text.len()),
-        images.sum(),
-    )
 }
 
 pub async fn ask(
@@ -61,12 +50,14 @@ pub async fn ask(
         pays_once: capped,
     };
     let quote = price
-        .map(|price| (price, size(prompt)))
+        .map(|price| (price, prompt.size()))
         .and_then(|(price, (bytes, images))| price.quote(Task::Text, bytes, images));
     let (spender, mut entry) = (Spender::Turn(&turn.id), None);
-    if capped {
-        match Entry::reserve(app, spender, &turn.model, quote.map(|quote| quote.most)).await {
-            Ok(reserved) => entry = Some(reserved),
+    // A call that costs nothing known, under no cap, can wait to be recorded with its hop.
+    if capped || quote.is_some_and(|quote| quote.most > 0.0) {
+        match Entry::reserve(app, spender, &turn.model, quote, &flight.aborted).await {
+            Ok(Some(reserved)) => entry = Some(reserved),
+            Ok(None) => return Err(String::new()).into(),
             Err(failure) => return Err(failure.message).into(),
         }
     }
@@ -75,7 +66,7 @@ pub async fn ask(
     let time_left = Duration::from_secs(60 * MAX_MINUTES).saturating_sub(Duration::from_millis(parked.busy_ms));
     let outcome = tokio::select! {
         biased;
-        () = flight.aborted() => Err(Setback::charged(String::new())),
+        () = flight.aborted.cancelled() => Err(Setback::charged(String::new())),
         outcome = models::reply(app, &turn.model, prompt, &listener) => outcome,
         () = tokio::time::sleep(time_left) => Err(Setback::charged(format!(
             "The turn reached its limit of {MAX_MINUTES} minutes. Its changes are kept; send another message to go on."
@@ -83,8 +74,12 @@ pub async fn ask(
     };
     parked.busy_ms += started.elapsed().as_millis() as u64;
 
-    let usage = outcome.as_ref().ok().map(|reply| reply.usage).filter(|usage| usage.output > 0);
-    let usd = price.zip(usage).map(|(price, usage)| price.cost(usage)).or(quote.map(|quote| quote.likely));
+    let usage = outcome
+        .as_ref()
+        .map_or_else(|setback| setback.usage, |reply| Some(reply.usage))
+        .filter(|usage| usage.output > 0);
+    let unmetered = entry.as_ref().map_or(price.map(|_| 0.0), |entry| entry.set_aside);
+    let usd = price.zip(usage).map(|(price, usage)| price.cost(usage)).or(unmetered);
     let charged = outcome.as_ref().map_or_else(|setback| setback.may_be_charged, |_| true);
     let write = match &entry {
         Some(entry) if charged => Some(entry.done(usd)),

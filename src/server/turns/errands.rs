@@ -81,7 +81,7 @@ impl Errands<'_> {
         }
         tokio::select! {
             biased;
-            () = flight.aborted() => runs::stop(app, caller, &id).await,
+            () = flight.aborted.cancelled() => runs::stop(app, caller, &id).await,
             run = runs::get(app, caller, &id, true) => run,
         }
     }

@@ -22,7 +22,7 @@ pub struct Flight {
     streamed: Mutex<Streamed>,
     changed: Notify,
     abort: OnceLock<Ending>,
-    aborted: CancellationToken,
+    pub aborted: CancellationToken,
     outcome: watch::Receiver<Option<Result<HopReply>>>,
 }
 
@@ -58,10 +58,6 @@ impl Flight {
 
     pub fn abort_reason(&self) -> Option<Ending> {
         self.abort.get().cloned()
-    }
-
-    pub async fn aborted(&self) {
-        self.aborted.cancelled().await;
     }
 
     pub fn note(&self, progress: Progress) {

@@ -8,6 +8,7 @@ use crate::api::runs::{approve_run, stop_run};
 use crate::domain::assistant::{Ending, Request, Turn};
 use crate::domain::history::{edit_step, turn_step};
 use crate::domain::protocol::{Setup, Streaming, Thread, TurnView};
+use crate::domain::run::Estimate;
 use crate::ui::browser::{Storage, random_id, sleep};
 use crate::ui::canvas::Stage;
 
@@ -257,9 +258,9 @@ impl Chat {
     }
 
     /// Answers the approval card, and lets the assistant go on from the outcome.
-    pub(super) fn decide(self, run: String, approved: bool) {
+    pub(super) fn decide(self, run: String, approved: Option<Estimate>) {
         spawn_local(async move {
-            let decided = if approved { approve_run(run, None).await } else { stop_run(run).await };
+            let decided = if approved.is_some() { approve_run(run, approved, None).await } else { stop_run(run).await };
             self.stage.doc.report(decided.map(|_| self.drive()));
         });
     }

@@ -114,10 +114,10 @@ fn approval_card(chat: Chat, Approval { run, estimate }: Approval) -> AnyView {
     let run = StoredValue::new(run);
     view! {
         <section class="approval" data-testid="run-approval" aria-label="Approval">
-            <p>{format!("This run makes {} to models: ", count(estimate.calls as usize, "call"))}<strong>{estimate.words()}</strong>"."</p>
+            <p>{format!("This run makes {}: ", count(estimate.calls as usize, "model call"))}<strong>{estimate.words()}</strong>"."</p>
             <div class="row">
-                {button("button primary small", "Approve and run", move || chat.decide(run.get_value(), true))}
-                {button("button small", "Decline", move || chat.decide(run.get_value(), false))}
+                {button("button primary small", "Approve and run", move || chat.decide(run.get_value(), Some(estimate)))}
+                {button("button small", "Decline", move || chat.decide(run.get_value(), None))}
             </div>
         </section>
     }

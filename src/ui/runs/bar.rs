@@ -19,11 +19,20 @@ pub fn bar(runs: Runs) -> AnyView {
     });
     let summary = move || {
         let status = runs.status.read();
+        let running = matches!(*open.read(), Some((_, RunStatus::Running, _)));
         match (status.total, status.out_of_date) {
             (0, _) => String::new(),
-            (_, 0) => "Up to date".to_owned(),
+            (_, 0) if !running => "Up to date".to_owned(),
+            (total, stale) if running => {
+                format!("Running · {} of {} done", total - stale, count(total as usize, "node"))
+            }
             (total, stale) => {
-                format!("{stale} of {} out of date · {}", count(total as usize, "node"), status.estimate.words())
+                let price = if status.unpriced && status.estimate.is_free() {
+                    "price unknown".to_owned()
+                } else {
+                    status.estimate.words()
+                };
+                format!("{stale} of {} out of date · {price}", count(total as usize, "node"))
             }
         }
     };
@@ -55,7 +64,7 @@ fn generators(graph: &Graph, which: &Which) -> Vec<String> {
         |ids: &[String]| ids.iter().filter_map(|id| graph.find(id)).map(|node| node.key).collect::<BTreeSet<_>>();
     let targets = match which {
         Which::All => None,
-        Which::UpTo(ids) | Which::Again(ids) => Some(keys(ids)),
+        Which::UpTo(ids) | Which::Again(ids) | Which::Afresh(_, ids) => Some(keys(ids)),
         Which::From(node) | Which::Item { node, .. } => Some(downstream(graph, keys(std::slice::from_ref(node)))),
     };
     let covered = Order::new(graph, targets.as_ref())
@@ -80,7 +89,7 @@ pub fn nothing_changed(runs: Runs) -> AnyView {
         view! {
             <div class="unchanged" role="status">
                 "Nothing has changed since the last run."
-                {(!again.is_empty()).then(|| button("button small", "Generate again", move || runs.start(Which::Again(again.clone()))))}
+                {(!again.is_empty()).then(|| button("button small", "Generate again", move || runs.start(Which::Afresh(which.clone().into(), again.clone()))))}
                 {icon_button(icons::CLOSE, "Dismiss", never, move || runs.unchanged.set(None))}
             </div>
         }

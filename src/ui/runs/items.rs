@@ -33,7 +33,7 @@ pub fn slider(before: &Item, after: &Item, full_size: bool) -> AnyView {
     view! {
         <div class="slider" style=move || format!("--split:{}%", split.get())>
             {shown(after, full_size)}{shown(before, full_size)}
-            {full_size.then(|| view! { <input type="range" aria-label="Before on the left, after on the right" bind:value=split /> })}
+            {full_size.then(|| view! { <span>"Before"</span><span>"After"</span><input type="range" aria-label="Before on the left, after on the right" bind:value=split /> })}
         </div>
     }
     .into_any()

@@ -55,6 +55,8 @@ pub enum Which {
     UpTo(Vec<String>),
     From(String),
     Again(Vec<String>),
+    /// A run that found nothing to do, once more with new takes of these generators.
+    Afresh(Box<Which>, Vec<String>),
     /// One item of a node's list, perhaps as a new take.
     Item {
         node: String,
@@ -110,6 +112,10 @@ impl Runs {
             Which::UpTo(ids) => (Some(ids.clone()), None, None, None),
             Which::From(id) => (None, one(id), None, None),
             Which::Again(ids) => (None, None, Some(ids.clone()), None),
+            Which::Afresh(first, ids) => match &**first {
+                Which::UpTo(targets) => (Some(targets.clone()), None, Some(ids.clone()), None),
+                _ => (None, Some(ids.clone()), Some(ids.clone()), None),
+            },
             Which::Item { node, item, again } => (one(node), None, one(node).filter(|_| *again), Some(*item)),
         };
         self.unchanged.set(None);

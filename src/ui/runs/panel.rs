@@ -59,7 +59,7 @@ fn row(runs: Runs, run: Run) -> AnyView {
             <div class="row">
                 <strong class=run.status.name()>{run.status.name()}</strong>
                 <span class="quiet spacer">{when}{run.by_assistant.then_some(" · assistant")}</span>
-                {(run.files > 0).then(|| view! { <a download href=format!("/runs/{}/results.zip", run.id)>"ZIP"</a> })}
+                {(run.files > 0 && run.status.is_over()).then(|| view! { <a download href=format!("/runs/{}/results.zip", run.id)>"ZIP"</a> })}
                 {(!run.status.is_over()).then(|| button("link", "Stop", move || runs.follow(None, stop_run(id.clone()))))}
             </div>
             <p class="quiet" hidden=!run.status.is_over()>{facts}</p>

@@ -37,11 +37,12 @@ fn approval(runs: Runs, id: String, estimate: Estimate) -> AnyView {
     let id = StoredValue::new(id);
     let cancel = move || runs.follow(None, stop_run(id.get_value()));
     let content = view! {
-        <p>{format!("This run makes {} to models: ", count(estimate.calls as usize, "call"))}<strong>{estimate.words()}</strong>"."</p>
+        <p>{format!("This run makes {}: ", count(estimate.calls as usize, "model call"))}<strong>{estimate.words()}</strong>"."</p>
+        <p class="quiet">"Hopwire asks above the threshold in Settings, and before many calls of unknown price."</p>
         <footer class="row">
             <span class="spacer"></span>
             {button("button", "Cancel", cancel)}
-            {button("button primary", "Approve and run", move || runs.follow(None, approve_run(id.get_value(), None)))}
+            {button("button primary", "Approve and run", move || runs.follow(None, approve_run(id.get_value(), Some(estimate), None)))}
         </footer>
     };
     dialog("Go ahead with this run?".to_owned(), "question", content.into_any(), cancel)

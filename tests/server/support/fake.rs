@@ -34,12 +34,22 @@ pub struct Answer {
     hold: Option<(usize, CancellationToken)>,
 }
 
+type Responder = Box<dyn Fn(&Received) -> Answer + Send>;
+
 #[derive(Clone, Default)]
 pub struct Fake {
     pub address: String,
     script: Arc<Mutex<VecDeque<Answer>>>,
+    otherwise: Arc<Mutex<Option<Responder>>>,
     received: Arc<Mutex<Vec<Received>>>,
     open: Arc<AtomicUsize>,
+    most_open: Arc<AtomicUsize>,
+}
+
+impl Received {
+    pub fn prompt(&self) -> String {
+        self.body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap().to_owned()
+    }
 }
 
 pub fn events(events: &[Value]) -> Answer {
@@ -110,7 +120,7 @@ impl Answer {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gate(CancellationToken);
 
 impl Gate {
@@ -140,6 +150,27 @@ impl Fake {
         self.script.lock().extend(answers);
     }
 
+    /// For when the script is empty.
+    pub fn respond(&self, responder: impl Fn(&Received) -> Answer + Send + 'static) {
+        *self.otherwise.lock() = Some(Box::new(responder));
+    }
+
+    /// Answers each prompt with itself in brackets, except that it refuses one that holds "bad".
+    pub fn echo(&self) {
+        self.respond(|request| match request.prompt() {
+            prompt if prompt.contains("bad") => status(400, json!({"error": {"message": "Not allowed"}})),
+            prompt => says(&format!("[{prompt}]")),
+        });
+    }
+
+    pub fn most_at_once(&self) -> usize {
+        self.most_open.load(Ordering::SeqCst)
+    }
+
+    pub fn lines(&self) -> Vec<String> {
+        self.requests().into_iter().map(|request| request.line).collect()
+    }
+
     pub fn requests(&self) -> Vec<Received> {
         self.received.lock().clone()
     }
@@ -153,7 +184,7 @@ impl Fake {
     }
 
     pub fn last_message(&self) -> String {
-        self.last().body["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap().to_owned()
+        self.last().prompt()
     }
 
     pub async fn reached(&self, count: usize) {
@@ -188,14 +219,15 @@ fn is_well_formed(messages: &[Value]) -> bool {
 
 async fn answer(State(fake): State<Fake>, method: Method, uri: Uri, headers: HeaderMap, bytes: Bytes) -> Response {
     let body: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-    let answer = if uri.path().ends_with("chat/completions") && !is_well_formed(body["messages"].as_array().unwrap()) {
-        status(400, json!({"error": {"message": "malformed history"}}))
-    } else {
-        fake.script.lock().pop_front().unwrap_or_else(|| status(400, json!({"error": {"message": "nothing scripted"}})))
-    };
-    fake.open.fetch_add(1, Ordering::SeqCst);
+    let malformed = uri.path().ends_with("chat/completions") && !is_well_formed(body["messages"].as_array().unwrap());
+    let received = Received { line: format!("{method} {uri}"), headers, bytes, body };
+    let scripted =
+        || fake.script.lock().pop_front().or_else(|| fake.otherwise.lock().as_ref().map(|respond| respond(&received)));
+    let answer = (!malformed).then(scripted).flatten();
+    let answer = answer.unwrap_or_else(|| status(400, json!({"error": {"message": "malformed, or nothing scripted"}})));
+    fake.most_open.fetch_max(fake.open.fetch_add(1, Ordering::SeqCst) + 1, Ordering::SeqCst);
     let open = Open(fake.open.clone());
-    fake.received.lock().push(Received { line: format!("{method} {uri}"), headers, bytes, body });
+    fake.received.lock().push(received);
     let Answer { status, headers, chunks, hold } = answer;
     let chunks = futures::stream::iter(chunks.into_iter().enumerate()).then(move |(index, chunk)| {
         let (_still, gate) = (&open, hold.clone().filter(|(before, _)| *before == index));

@@ -1,4 +1,5 @@
 mod fake;
+mod runs;
 mod server;
 
 use std::io::Cursor;

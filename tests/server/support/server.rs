@@ -23,7 +23,7 @@ pub fn hopwire() -> Command {
 pub struct Server {
     pub api: Api,
     pub folder: TempDir,
-    environment: Vec<(String, String)>,
+    pub environment: Vec<(String, String)>,
     process: Child,
 }
 

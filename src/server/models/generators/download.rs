@@ -2,6 +2,7 @@
 //! unless it is the provider's own configured address. No key is sent.
 
 use std::net::SocketAddr;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use axum::body::Bytes;
@@ -18,7 +19,7 @@ pub async fn fetch(address: &str, provider: &Url) -> Result<Bytes, Setback> {
     }
     let refused = |why: &str| Setback::charged(format!("The provider's result was not downloaded: {why}."));
     let interrupted = |trouble: Trouble| Setback {
-        resumable: !matches!(trouble.code(), Some(400..=499)) && !matches!(trouble, Trouble::TooLong),
+        resumable: !matches!(trouble.code(), Some(400..=407 | 410)) && !matches!(trouble, Trouble::TooLong),
         ..refused(&trouble.code().map_or("the connection failed, or the file is too large".to_owned(), |code| {
             format!("its address answered {code}")
         }))
@@ -39,19 +40,22 @@ pub async fn fetch(address: &str, provider: &Url) -> Result<Bytes, Setback> {
             // Pinned, so that the name cannot point elsewhere by the time it is used.
             client = client.resolve_to_addrs(url.host_str().unwrap_or_default(), &found);
         }
-        let sent = async { client.build()?.get(url.clone()).send().await };
-        let response = sent.await.map_err(|error| interrupted(Trouble::unreachable(&error)))?;
-        match response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection()) {
-            Some(next) => {
-                url = next
+        let client = client.build().map_err(|error| interrupted(Trouble::unreachable(&error)))?;
+        let attempt = || async {
+            let response = client.get(url.clone()).send().await.map_err(|error| Trouble::unreachable(&error))?;
+            match response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection()) {
+                Some(next) => next
                     .to_str()
                     .ok()
                     .and_then(|next| url.join(next).ok())
-                    .ok_or_else(|| refused("its address is not valid"))?
+                    .map(ControlFlow::Continue)
+                    .ok_or(Trouble::Garbled),
+                None => trouble::body(trouble::accepted(response).await?).await.map(ControlFlow::Break),
             }
-            None => {
-                return async { trouble::body(trouble::accepted(response).await?).await }.await.map_err(interrupted);
-            }
+        };
+        match trouble::persist(|_| true, attempt).await.map_err(interrupted)? {
+            ControlFlow::Continue(next) => url = next,
+            ControlFlow::Break(bytes) => return Ok(bytes),
         }
     }
     Err(refused("it redirects too often"))

@@ -65,11 +65,13 @@ pub(in crate::server) struct Setback {
     pub may_be_charged: bool,
     /// The job is still there, so asking again need not pay again.
     pub resumable: bool,
+    /// What it used all the same, where that is known.
+    pub usage: Option<Usage>,
 }
 
 impl From<String> for Setback {
     fn from(message: String) -> Self {
-        Self { message, may_be_charged: false, resumable: false }
+        Self { message, may_be_charged: false, resumable: false, usage: None }
     }
 }
 
@@ -79,7 +81,7 @@ impl Setback {
     }
 
     pub(super) fn of(trouble: &Trouble, connection: &Connection) -> Self {
-        Self { message: trouble.explain(connection), may_be_charged: trouble.may_be_charged(), resumable: false }
+        Self { may_be_charged: trouble.may_be_charged(), ..trouble.explain(connection).into() }
     }
 }
 

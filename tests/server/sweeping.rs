@@ -1,0 +1,37 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn files_that_nothing_needs_are_cleared_and_what_history_needs_stays() {
+    let (mut server, fake, _) = start().await;
+    fake.echo();
+    let [loose, replaced, current, purged] =
+        futures::future::join_all([1, 2, 3, 4].map(|width| server.upload(red_png(width, 9)))).await.try_into().unwrap();
+    let graph = |asset: &str| {
+        format!(
+            r#"p = image(asset: "{asset}") x = rotate(image: p, degrees: 90) out = output(value: x) idea = text(text: "{asset}!") g = generate_text(prompt: idea)"#
+        )
+    };
+    let (kept, doomed) = (server.build(&graph(&replaced)).await, server.build(&graph(&purged)).await);
+    kept.run().await;
+    kept.edit(json!([{"op": "update_node", "id": "p", "settings": {"asset": current}}, set_text("idea", "new")])).await;
+    let (result, lost) = (kept.output().await[0].clone(), doomed.output().await[0].clone());
+    for path in ["workflows/delete", "workflows/purge"] {
+        server.ok(path, json!({"id": doomed.id})).await;
+    }
+    server.sql("UPDATE media SET created_at = 0; UPDATE results SET created_at = 0; DELETE FROM runs").await;
+    let fresh = server.upload(red_png(5, 9)).await;
+    server.kill_and_restart();
+
+    let exists = async |asset: &str| server.fetch(&format!("/media/{asset}")).await.status().is_success();
+    for gone in [&loose, &purged, lost["asset"].as_str().unwrap()] {
+        eventually("it is cleared", async || !exists(gone).await).await;
+    }
+    assert_eq!(kept.run().await["ran"], 0);
+    for stays in [&replaced, &current, &fresh, result["asset"].as_str().unwrap()] {
+        assert!(exists(stays).await);
+    }
+    kept.edit(json!([set_text("idea", &format!("{replaced}!"))])).await;
+    assert_eq!((&kept.run().await["status"], fake.count()), (&json!("succeeded"), 3));
+}
