@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow};
 use serde::Deserialize;
 
 use crate::domain::catalog::{Control, Kind};
-use crate::domain::graph::{Graph, Operation, Point, Refusal, Rules, Settings, apply, text};
+use crate::domain::graph::{End, Graph, Operation, Point, Refusal, Rules, Settings, apply, text};
 use crate::domain::protocol::WorkflowEdge;
 use crate::server::{App, upload};
 
@@ -69,8 +69,12 @@ impl WorkflowFile {
 
     /// Takes in the files that it names.
     pub async fn into_graph(mut self, app: &App) -> anyhow::Result<Graph> {
+        let source = |operation: &Operation| {
+            if let Operation::Connect { from, .. } = operation { Some(from.clone()) } else { None }
+        };
+        let sources: Vec<String> = self.operations.iter().filter_map(source).collect();
         for operation in &mut self.operations {
-            let Operation::AddNode { kind, settings, .. } = operation else { continue };
+            let Operation::AddNode { id, kind, settings, .. } = operation else { continue };
             let Some((declared, value)) =
                 Kind::named(kind).and_then(|kind| kind.setting("asset")).zip(settings.get("asset"))
             else {
@@ -85,7 +89,13 @@ impl WorkflowFile {
             let read = async { anyhow::Ok(upload(app, std::fs::read(&path)?, *medium).await?) };
             let uploaded = read.await.with_context(|| format!("Cannot use {}", path.display()))?;
             if !uploaded.columns.is_empty() {
-                settings.entry("columns".to_owned()).or_insert(uploaded.columns.join("\n").into());
+                let wired: Vec<&str> = sources
+                    .iter()
+                    .map(|end| End::parse(end))
+                    .filter(|end| end.id == id)
+                    .filter_map(|end| end.port)
+                    .collect();
+                settings.entry("columns".to_owned()).or_insert(uploaded.columns_setting(&wired).into());
             }
             settings.insert("asset".to_owned(), uploaded.asset.into());
         }

@@ -232,3 +232,16 @@ pub struct Uploaded {
     /// A table's.
     pub columns: Vec<String>,
 }
+
+impl Uploaded {
+    /// A table's `columns` setting. A name keeps the letter case that wires know it by.
+    pub fn columns_setting(&self, known: &[&str]) -> String {
+        let spelled = |column: &String| {
+            known
+                .iter()
+                .find(|name| name.to_lowercase() == column.to_lowercase())
+                .map_or(column.clone(), |name| (*name).to_owned())
+        };
+        self.columns.iter().map(spelled).collect::<Vec<_>>().join("\n")
+    }
+}

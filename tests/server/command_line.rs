@@ -35,7 +35,7 @@ async fn a_file_runs_with_settings_and_paths_from_the_command_line() {
     let (server, _, _) = start().await;
     let graph = "\u{feff}photo = image()\r\nrows = table(asset: \"rows.csv\")\r\nsmall = resize(image: photo, width: 4)\r\nthumb = output(value: small, title: \"Thumb\")\r\nnames = output(value: rows.name, title: \"Names\")";
     let folder =
-        Folder::with(&[("flow.txt", graph.as_bytes()), ("rows.csv", b"name\nAda\nBo"), ("red.png", &red_png(20, 10))]);
+        Folder::with(&[("flow.txt", graph.as_bytes()), ("rows.csv", b"NAME\nAda\nBo"), ("red.png", &red_png(20, 10))]);
     let (succeeded, printed) = folder
         .run(&server, &["flow.txt", "--set", "photo.asset=red.png", "--set", "small.width=8", "--out", "made"])
         .await;

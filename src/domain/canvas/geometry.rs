@@ -94,7 +94,7 @@ pub fn field_height(setting: &Setting) -> f64 {
     match setting.control {
         Control::Text { lines } if lines > 1 => 14.0 + 18.0 * f64::from(lines),
         Control::Asset(Medium::Image | Medium::Video) => 116.0,
-        Control::Asset(_) => 48.0,
+        Control::Asset(Medium::Audio) => 48.0,
         _ => 28.0,
     }
 }

@@ -8,9 +8,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use axum::body::Bytes;
+use object_store::ObjectStoreExt;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
 use tokio::sync::Semaphore;
 
 pub use inspect::extension;
@@ -24,7 +24,7 @@ use crate::domain::protocol::{Failure, Uploaded};
 #[derive(Clone)]
 pub struct Store {
     db: Db,
-    objects: std::sync::Arc<dyn ObjectStore>,
+    objects: std::sync::Arc<LocalFileSystem>,
 }
 
 /// All but the original are upright and without metadata.
@@ -82,6 +82,9 @@ impl Store {
         let content = bytes.clone();
         let found = compute(move || inspect::inspect(&content, expected)).await?;
         let (asset, row) = self.put(bytes, found.mime, found.size).await?;
+        // It cannot be made again, so it must be on the disk before the database says that it is.
+        let path = self.objects.path_to_filesystem(&Rendition::Original.path(&asset))?;
+        tokio::fs::File::options().append(true).open(path).await?.sync_all().await?;
         self.db.write([row]).await?;
         Ok(Uploaded {
             asset,

@@ -83,8 +83,14 @@ impl<'a> Source<'a> {
         let jpeg = lossy.then(|| libjpeg_turbo_rs::Decoder::new(self.bytes)).transpose().map_err(damaged)?;
         let (image, orientation, profile) = match jpeg.filter(|jpeg| jpeg.header().components.len() < 4) {
             Some(mut jpeg) => {
-                let shrink = [8, 4, 2].into_iter().find(|by| self.size.0 / by >= width && self.size.1 / by >= height);
-                jpeg.set_scale(ScalingFactor::try_new(1, shrink.unwrap_or(1)).map_err(damaged)?);
+                let is_enough =
+                    |eighths: &u32| self.size.0 * eighths / 8 >= width && self.size.1 * eighths / 8 >= height;
+                let (numerator, denominator) = match (1..=4).find(is_enough) {
+                    Some(3) => (3, 8),
+                    Some(eighths) => (1, 8 / eighths),
+                    None => (1, 1),
+                };
+                jpeg.set_scale(ScalingFactor::try_new(numerator, denominator).map_err(damaged)?);
                 jpeg.set_output_format(PixelFormat::Rgb);
                 jpeg.set_scan_limit(500);
                 let decoded = jpeg.decode_image().map_err(damaged)?;
@@ -167,6 +173,7 @@ impl Picture {
             ImageFormat::WebP => {
                 let layout = if self.image.has_alpha() { webp::PixelLayout::Rgba } else { webp::PixelLayout::Rgb };
                 let mut config = webp::WebPConfig::new().map_err(|()| "WebP is not available.")?;
+                config.thread_level = 1;
                 (config.lossless, config.quality) = if quality == 100 { (1, 50.0) } else { (0, quality.into()) };
                 let encoded = webp::Encoder::new(self.image.as_bytes(), layout, width, height).encode_advanced(&config);
                 encoded.map_err(|_| "A WebP is at most 16,383 pixels long. Resize it first.")?.to_vec()

@@ -16,9 +16,9 @@ use crate::ui::browser;
 use crate::ui::editor::Document;
 use crate::ui::runs::shown;
 
-fn hold(id: &str, uploaded: Uploaded) -> impl Iterator<Item = Operation> {
-    let columns =
-        (uploaded.medium == Medium::Table).then(|| Operation::set(id, "columns", uploaded.columns.join("\n")));
+fn hold(id: &str, uploaded: Uploaded, old_columns: &str) -> impl Iterator<Item = Operation> {
+    let columns = (uploaded.medium == Medium::Table)
+        .then(|| Operation::set(id, "columns", uploaded.columns_setting(&Vec::from_iter(old_columns.lines()))));
     [Operation::set(id, "asset", uploaded.asset)].into_iter().chain(columns)
 }
 
@@ -40,7 +40,7 @@ pub fn add_nodes(stage: Stage, files: Vec<File>, at: Point) {
                 Operation::add(&id, kind, Some(doc.graph(|graph| free_spot(graph, at.rounded())))),
                 Operation::rename(&id, &title),
             ];
-            doc.edit_in(&group, added.into_iter().chain(hold(&id, uploaded)).collect());
+            doc.edit_in(&group, added.into_iter().chain(hold(&id, uploaded, "")).collect());
         }
     });
 }
@@ -48,12 +48,12 @@ pub fn add_nodes(stage: Stage, files: Vec<File>, at: Point) {
 pub fn control(doc: Document, node: Memo<Node>, medium: Medium, help: &'static str) -> AnyView {
     let (busy, asset) = (RwSignal::new(false), Memo::new(move |_| node.read().text("asset").to_owned()));
     let take = move |files: Vec<File>| {
-        let (Some(file), id) = (files.into_iter().next(), node.get_untracked().id) else { return };
+        let (Some(file), node) = (files.into_iter().next(), node.get_untracked()) else { return };
         busy.set(true);
         // The node may be unmounted by the time the upload ends.
         spawn_local(async move {
             match browser::upload(&file, medium).await {
-                Ok(uploaded) => _ = doc.edit(hold(&id, uploaded).collect()),
+                Ok(uploaded) => _ = doc.edit(hold(&node.id, uploaded, node.text("columns")).collect()),
                 Err(reason) => doc.tell(reason),
             }
             busy.try_set(false);
