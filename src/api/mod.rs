@@ -1,5 +1,7 @@
 //! Server functions. Each identifies the caller and calls one service.
 
+#![allow(clippy::too_many_arguments, reason = "the arguments are the fields of a request")]
+
 pub mod chat;
 pub mod runs;
 pub mod settings;
@@ -57,7 +59,6 @@ where
 /// Declares `POST /api/PATH`, with JSON in and out.
 macro_rules! endpoint {
     ($path:literal, fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $answer:ty, |$app:pat_param, $caller:pat_param| $service:expr) => {
-        #[allow(clippy::too_many_arguments, reason = "the arguments are the fields of the request")]
         #[leptos::server(endpoint = $path, input = leptos::server_fn::codec::Json)]
         pub async fn $name($($argument: $type),*) -> Result<$answer, crate::domain::protocol::Failure> {
             crate::api::serve(|$app, $caller| async move { $service }).await

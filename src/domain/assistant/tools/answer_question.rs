@@ -31,7 +31,8 @@ pub static TOOL: Tool = Tool {
 
 static INDEX: LazyLock<Vec<Indexed<String>>> = LazyLock::new(|| {
     let passage = |heading: &str, body: &str| Indexed::new(format!("**{heading}**\n\n{}", body.trim()), heading, body);
-    let sections = MANUAL.iter().flat_map(|page| page.split("\n## ").skip(1)).filter_map(|section| section.split_once('\n'));
+    let sections =
+        MANUAL.iter().flat_map(|page| page.split("\n## ").skip(1)).filter_map(|section| section.split_once('\n'));
     let kinds = KINDS.iter().map(|kind| passage(&format!("{} node", kind.label), &help(kind)));
     sections.map(|(heading, body)| passage(heading, body)).chain(kinds).collect()
 });

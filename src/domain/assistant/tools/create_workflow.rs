@@ -14,7 +14,9 @@ pub static TOOL: Tool = Tool {
     parameters,
     busy: "Building the workflow",
     done: "Built the workflow",
-    describe: |arguments| ["description", "template", "graph"].map(|name| text(arguments, name)).join("\n").replace("\n\n", "\n"),
+    describe: |arguments| {
+        ["description", "template", "graph"].map(|name| text(arguments, name)).join("\n").replace("\n\n", "\n")
+    },
     run,
 };
 
@@ -47,7 +49,9 @@ fn run(bench: &mut Workbench, written: &Value) -> Result<String, String> {
             .ok_or_else(|| format!("There is no template \"{}\". {}", clip(&name, 64), choices(&name, ids())))?
             .graph
             .to_owned(),
-        (None, None) => return Err(format!("Nothing was changed. Give graph text, or a template: {}.", listing(ids()))),
+        (None, None) => {
+            return Err(format!("Nothing was changed. Give graph text, or a template: {}.", listing(ids())));
+        }
     };
     let mut script = parse(&source).map_err(|error| format!("Nothing was changed. {error}"))?;
 

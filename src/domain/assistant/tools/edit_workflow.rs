@@ -23,7 +23,8 @@ pub static TOOL: Tool = Tool {
 fn parameters() -> Value {
     let string = json!({"type": "string"});
     let end = json!({"type": "string", "description": "node.port, or just the node id where only one port fits"});
-    let setting = json!({"type": "object", "properties": {"name": string, "value": string}, "required": ["name", "value"]});
+    let setting =
+        json!({"type": "object", "properties": {"name": string, "value": string}, "required": ["name", "value"]});
     json!({
         "type": "object",
         "properties": {
@@ -91,5 +92,9 @@ fn run(bench: &mut Workbench, arguments: &Value) -> Result<String, String> {
             Err(error) => errors.push(format!("Refused operation {}: {}.", index + 1, clip(&error.to_string(), 200))),
         }
     }
-    if errors.is_empty() { bench.edit(&operations) } else { Err(format!("Nothing was changed.\n{}", clip(&errors.join("\n"), 3_000))) }
+    if errors.is_empty() {
+        bench.edit(&operations)
+    } else {
+        Err(format!("Nothing was changed.\n{}", clip(&errors.join("\n"), 3_000)))
+    }
 }

@@ -16,5 +16,7 @@ pub static TOOL: Tool = Tool {
     busy: "Planning a run",
     done: "Planned a run",
     describe: |written| named_nodes(written, "targets", "The whole workflow"),
-    run: |bench, written| bench.send_on(Errand::Plan { targets: arguments::<Arguments>(written)?.targets.unwrap_or_default() }),
+    run: |bench, written| {
+        bench.send_on(Errand::Plan { targets: arguments::<Arguments>(written)?.targets.unwrap_or_default() })
+    },
 };

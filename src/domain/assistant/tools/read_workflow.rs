@@ -70,7 +70,8 @@ fn run(bench: &mut Workbench, written: &Value) -> Result<String, String> {
 
     let query = clip(&query.unwrap_or_default(), 500).to_lowercase();
     let matches = |node: &&Node| {
-        let settings = node.settings.values().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+        let settings =
+            node.settings.values().map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         let words = format!("{} {} {} {}", node.id, node.kind, node.title, listing(settings)).to_lowercase();
         query.split_whitespace().all(|word| words.contains(word))
     };
@@ -81,7 +82,10 @@ fn run(bench: &mut Workbench, written: &Value) -> Result<String, String> {
         page.push("# Every word must match; try fewer.");
     }
     let offset = offset.unwrap_or(0).min(found.len());
-    let shown = found[offset..].iter().take_while(|node| page.push(&clip(&node_line(graph, node, SEARCH_CHARS), 1_000))).count();
+    let shown = found[offset..]
+        .iter()
+        .take_while(|node| page.push(&clip(&node_line(graph, node, SEARCH_CHARS), 1_000)))
+        .count();
     if offset + shown < found.len() {
         page.text += &format!("# For more, call again with offset {}.", offset + shown);
     }

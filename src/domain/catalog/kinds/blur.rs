@@ -6,8 +6,8 @@ pub static KIND: Kind = Kind {
     summary: "Softens or crispens a picture.",
     aliases: &["blur", "sharpen", "soften"],
     settings: &[
-Setting::choice("mode", "Mode", &["blur", "sharpen"], "Sharpen is an unsharp mask."),
-Setting::number("radius", "Radius", [1, 200], Some(3), "In pixels."),
-],
+        Setting::choice("mode", "Mode", &["blur", "sharpen"], "Sharpen is an unsharp mask."),
+        Setting::number("radius", "Radius", [1, 200], Some(3), "In pixels."),
+    ],
     ..FILTER
 };

@@ -7,8 +7,8 @@ pub static KIND: Kind = Kind {
     aliases: &["merge", "gather", "combine"],
     category: Category::Flow,
 
-inputs: &[Port::new("items", Any).many().gathering()],
-outputs: &[Port::new("list", Any)],
-work: Work::Collect,
+    inputs: &[Port::new("items", Any).many().gathering()],
+    outputs: &[Port::new("list", Any)],
+    work: Work::Collect,
     ..Kind::BLANK
 };

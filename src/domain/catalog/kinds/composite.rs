@@ -6,12 +6,18 @@ pub static KIND: Kind = Kind {
     summary: "Lays the overlay on the base.",
     aliases: &["overlay", "watermark", "layer", "logo"],
     inputs: &[Port::new("base", Image), Port::new("overlay", Image)],
-settings: &[
-Setting::choice("place", "Place", PLACES, "Where the overlay goes."),
-Setting::number("size", "Size", [1, 100], None, "The overlay fits this percentage of the base. Unset keeps its pixels."),
-Setting::number("margin", "Margin", [0, 50], Some(0), "In percent of the base's shorter side."),
-Setting::number("opacity", "Opacity", [0, 100], Some(100), "In percent."),
-LISTS,
-],
+    settings: &[
+        Setting::choice("place", "Place", PLACES, "Where the overlay goes."),
+        Setting::number(
+            "size",
+            "Size",
+            [1, 100],
+            None,
+            "The overlay fits this percentage of the base. Unset keeps its pixels.",
+        ),
+        Setting::number("margin", "Margin", [0, 50], Some(0), "In percent of the base's shorter side."),
+        Setting::number("opacity", "Opacity", [0, 100], Some(100), "In percent."),
+        LISTS,
+    ],
     ..FILTER
 };

@@ -7,8 +7,8 @@ pub static KIND: Kind = Kind {
     aliases: &["album", "results"],
     category: Category::Result,
 
-inputs: &[Port::new("images", Image).many().gathering()],
-work: Work::Collect,
-preview: Preview::Gallery,
+    inputs: &[Port::new("images", Image).many().gathering()],
+    work: Work::Collect,
+    preview: Preview::Gallery,
     ..Kind::BLANK
 };

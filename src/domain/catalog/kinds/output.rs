@@ -7,8 +7,8 @@ pub static KIND: Kind = Kind {
     aliases: &["result", "preview"],
     category: Category::Result,
 
-inputs: &[Port::new("value", Any).gathering()],
-work: Work::Collect,
-preview: Preview::Large,
+    inputs: &[Port::new("value", Any).gathering()],
+    work: Work::Collect,
+    preview: Preview::Large,
     ..Kind::BLANK
 };

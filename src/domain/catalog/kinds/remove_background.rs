@@ -6,7 +6,7 @@ pub static KIND: Kind = Kind {
     summary: "Cuts the subject out, onto transparency.",
     aliases: &["cutout", "background remover"],
     category: Category::Ai,
-settings: &[MODEL],
-work: Work::Model(Task::RemoveBackground),
+    settings: &[MODEL],
+    work: Work::Model(Task::RemoveBackground),
     ..FILTER
 };

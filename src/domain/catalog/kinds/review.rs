@@ -7,9 +7,9 @@ pub static KIND: Kind = Kind {
     aliases: &["approve", "pause", "approval"],
     category: Category::Flow,
 
-inputs: &[Port::new("items", Any)],
-outputs: &[Port::new("approved", Any)],
-work: Work::Review,
-preview: Preview::Small,
+    inputs: &[Port::new("items", Any)],
+    outputs: &[Port::new("approved", Any)],
+    work: Work::Review,
+    preview: Preview::Small,
     ..Kind::BLANK
 };

@@ -6,8 +6,8 @@ pub static KIND: Kind = Kind {
     summary: "Turns clockwise, then mirrors.",
     aliases: &["rotate", "flip", "mirror", "turn"],
     settings: &[
-Setting::choice("degrees", "Degrees", &["0", "90", "180", "270"], "Clockwise."),
-Setting::choice("flip", "Flip", &["none", "horizontal", "vertical"], "Done after turning."),
-],
+        Setting::choice("degrees", "Degrees", &["0", "90", "180", "270"], "Clockwise."),
+        Setting::choice("flip", "Flip", &["none", "horizontal", "vertical"], "Done after turning."),
+    ],
     ..FILTER
 };

@@ -7,12 +7,12 @@ pub static KIND: Kind = Kind {
     aliases: &["explode", "separate"],
     category: Category::Text,
 
-inputs: ONE_TEXT,
-outputs: &[Port::new("items", Text)],
-settings: &[Setting::text("separator", "At", 1, "Unset means at each line. \\n is a line break.")],
-work: Work::Instant(|call| Ok(items(call.text("text").replace("\r\n", "\n").split(&separator(call))))),
-fans_out: true,
-preview: Preview::Lines,
+    inputs: ONE_TEXT,
+    outputs: &[Port::new("items", Text)],
+    settings: &[Setting::text("separator", "At", 1, "Unset means at each line. \\n is a line break.")],
+    work: Work::Instant(|call| Ok(items(call.text("text").replace("\r\n", "\n").split(&separator(call))))),
+    fans_out: true,
+    preview: Preview::Lines,
     ..Kind::BLANK
 };
 

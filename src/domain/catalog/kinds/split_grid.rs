@@ -6,10 +6,10 @@ pub static KIND: Kind = Kind {
     summary: "Cuts a picture into a list of tiles, row by row.",
     aliases: &["grid", "tiles", "slice", "carousel"],
     outputs: &[Port::new("tiles", Image)],
-settings: &[
-Setting::number("columns", "Columns", [1, 32], Some(2), "Tiles across."),
-Setting::number("rows", "Rows", [1, 32], Some(2), "Tiles down."),
-],
-fans_out: true,
+    settings: &[
+        Setting::number("columns", "Columns", [1, 32], Some(2), "Tiles across."),
+        Setting::number("rows", "Rows", [1, 32], Some(2), "Tiles down."),
+    ],
+    fans_out: true,
     ..FILTER
 };
