@@ -9,7 +9,7 @@ test("a run above the threshold asks first", async ({ api, editor, images, runs 
   await api.post("settings/price", { model: IMAGE_MODEL, price: { call: 0.5 } });
   await editor.open(FRUIT);
   await runs.start.click();
-  await expect(runs.dialog).toContainText("3 calls to models: about $1.50");
+  await expect(runs.dialog).toContainText("3 model calls: about $1.50");
   await button(runs.dialog, "Cancel").click();
   await expect(runs.dialog).toBeHidden();
   expect(images.calls).toEqual([]);
@@ -75,7 +75,7 @@ test.describe("a paid run that the assistant starts", () => {
     await editor.open(FRUIT);
     model.calls("run_workflow", {});
     await chat.say("Run it");
-    await expect(page.getByTestId("run-approval")).toContainText("3 calls to models: about $0.12");
+    await expect(page.getByTestId("run-approval")).toContainText("3 model calls: about $0.12");
   });
 
   test(

@@ -1,5 +1,7 @@
 //! An agent is instructions plus a set of tools.
 
+use std::sync::LazyLock;
+
 use serde::{Deserialize, Serialize};
 
 use super::tools::{self, Tool};
@@ -51,7 +53,8 @@ pub static AGENTS: &[Agent] = &[
         name: "Run Doctor",
         description: "Finds out why a run failed and fixes it",
         role: "You find out why a run failed or gave poor results. Read the errors and results first, make the smallest \
-            change that cures the cause, then run only the affected nodes to check it. If the cure is the person's, \
+            change that cures the cause, then run the workflow; what is up to date is not run again. Never invent or drop \
+            data, and combine lists only if every combination is wanted. If the cure is the person's, \
             such as a key, a file or the spending cap, say exactly what they should do.",
         tools: &[
             &tools::read_results::TOOL,
@@ -79,8 +82,9 @@ impl Agent {
 
     /// The same bytes on every call: providers cache them, and sign thinking against them.
     pub fn instructions(&self) -> String {
-        let kinds: Vec<String> = KINDS.iter().map(|kind| signature(kind)).collect();
-        let mut text = format!(include_str!("instructions/common.txt"), role = self.role, kinds = kinds.join("\n"));
+        static CATALOGUE: LazyLock<String> =
+            LazyLock::new(|| KINDS.iter().map(|kind| signature(kind)).collect::<Vec<_>>().join("\n"));
+        let mut text = format!(include_str!("instructions/common.txt"), role = self.role, kinds = *CATALOGUE);
         if self.can_edit() {
             let templates = listing(TEMPLATES.iter().map(|template| template.id));
             text += &format!(include_str!("instructions/editing.txt"), templates = templates);

@@ -59,7 +59,7 @@ pub fn run_words(run: &Run) -> String {
     for (id, items) in &run.outputs {
         page.push(&format!(
             "{id} has {}: {}",
-            count(items.len(), "item"),
+            count(items.len(), "item") + if items.len() > 5 { ", of which the first five are" } else { "" },
             listing(items.iter().take(5).map(|item| item_words(item, 200)))
         ));
     }
@@ -87,8 +87,8 @@ pub fn results_words(nodes: &[(String, NodeView, Option<Results>)]) -> String {
             let made = row
                 .error
                 .clone()
-                .unwrap_or_else(|| listing(row.items.iter().take(30).map(|item| item_words(item, 1_000))));
-            page.push(&format!("  {}. {}", row.index + 1, clip(&made, 2_000)));
+                .unwrap_or_else(|| listing(row.items.iter().take(30).map(|item| item_words(item, 2_000))));
+            page.push(&format!("  {}. {}", row.index + 1, clip(&made, 2_100)));
         }
     }
     if nodes.is_empty() { "The workflow has nothing to run.".to_owned() } else { page.text }

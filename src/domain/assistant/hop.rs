@@ -104,8 +104,14 @@ impl Parked {
         if let Some(scope) = &turn.scope {
             rules = rules.within(scope.clone(), graph.next_key());
         }
-        let mut bench =
-            Workbench { graph, rules: &rules, receipt: &mut turn.receipt, changes: Vec::new(), errand: None };
+        let mut bench = Workbench {
+            graph,
+            rules: &rules,
+            receipt: &mut turn.receipt,
+            changes: Vec::new(),
+            errand: None,
+            has_errands: false,
+        };
         let carry_out = |(index, call)| {
             let carried_out = bench.carry_out(agent, call);
             self.errands.extend(bench.errand.take().map(|errand| (index, errand)));

@@ -93,6 +93,15 @@ fn a_text_that_was_shown_in_part_cannot_be_written_back() {
 }
 
 #[test]
+fn an_edit_cannot_overtake_a_run_asked_for_before_it() {
+    let mut play = Play::on("");
+    let call = |name: &str, arguments| ToolCall { id: name.into(), name: name.into(), arguments };
+    let calls = vec![call("run_workflow", json!({})), call("create_workflow", json!({"graph": "a = text()"}))];
+    play.parked.advance(play.agent, &mut play.turn, Reply { calls, ..Reply::default() }, &mut play.graph, &[]);
+    assert!(play.graph.is_empty() && play.parked.errands.len() == 1);
+}
+
+#[test]
 fn limits_end_a_runaway_turn_and_say_which() {
     let ending = |play: &Play| format!("{:?}", play.turn.ending);
     let mut play = Play::on("");

@@ -348,6 +348,11 @@ fn checked_settings(kind: &Kind, settings: &Settings) -> Result<Settings, String
     for (name, value) in settings {
         let accepted = match kind.setting(name) {
             Some(setting) => setting.accept(value),
+            None if kind.has_variables() && name != "title" => Err(format!(
+                "{} has no setting \"{}\". To fill in a variable, wire a node to it.",
+                kind.name,
+                clip(name, 64)
+            )),
             None if name == "title" => Err("The title goes beside the settings, not among them.".to_owned()),
             None if kind.inputs.iter().any(|port| port.name == *name) => {
                 Err(format!("\"{name}\" is an input of {}, not a setting. Connect a node to it.", kind.name))

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::lists::{MAX_ITEMS, Mismatch, Slot, Spread, Stream};
+use super::lists::{MAX_ITEMS, Mismatch, Slot, Spread, Stream, collected};
 use super::{CacheKey, Call, Estimate, Item, Prices, Produced, Quote};
 use crate::domain::catalog::{Control, Medium, Port, Task, Work};
 use crate::domain::graph::{Graph, Key, Node, problems};
@@ -101,9 +101,10 @@ impl<'a> Evaluation<'a> {
         prepared.open_ended = wires.iter().any(|(_, stream)| stream.open_ended);
         let stem = self.key_stem(prepared);
         if matches!(work, Work::Collect) {
-            prepared.axis = if let [(_, only)] = wires[..] { Some(only.axis) } else { None };
-            let slots = wires.iter().flat_map(|(port, stream)| stream.slots.iter().map(move |slot| (*port, slot)));
-            for (port, (slot, label)) in slots.filter(|(_, (slot, _))| *slot != Slot::Skipped).take(MAX_ITEMS + 1) {
+            let streams: Vec<&Stream> = wires.iter().map(|(_, stream)| *stream).collect();
+            let (slots, axis) = collected(&streams);
+            prepared.axis = axis;
+            for (port, (slot, label)) in ports.iter().cycle().zip(slots) {
                 let mut row = row(&stem, label.clone(), [(port, &Arc::from(""), slot)]);
                 if row.key.is_some() {
                     row.outcome = Outcome::Done(Arc::new(vec![vec![row.inputs[0].1.clone()]]));

@@ -84,3 +84,27 @@ impl Spread {
         call / stride % length
     }
 }
+
+/// One list of several, and where it began if its items are still in their rows.
+///
+/// Branches of one list, which never both hold a row, rejoin in its order: were they put end to
+/// end, they would pair up with the wrong rows of the list that they came from.
+pub fn collected<'a>(streams: &[&'a Stream]) -> (Vec<&'a (Slot, Arc<str>)>, Option<Key>) {
+    let rejoined = |first: &'a Stream| {
+        let row = |index: usize| {
+            let slots = || streams.iter().map(|stream| &stream.slots[index]);
+            let mut held = slots().filter(|(slot, _)| *slot != Slot::Skipped);
+            let only = held.next().unwrap_or(&first.slots[index]);
+            // A row that failed before the branches parted has failed in each of them.
+            held.all(|(slot, _)| *slot == Slot::Failed && only.0 == Slot::Failed).then_some(only)
+        };
+        let in_step = streams.iter().all(|stream| stream.axis == first.axis && stream.slots.len() == first.slots.len());
+        (in_step && streams.len() > 1).then(|| (0..first.slots.len()).map(row).collect::<Option<Vec<_>>>())?
+    };
+    let Some(first) = streams.first() else { return (Vec::new(), None) };
+    if let Some(slots) = rejoined(first) {
+        return (slots, Some(first.axis));
+    }
+    let kept = streams.iter().flat_map(|stream| &stream.slots).filter(|(slot, _)| *slot != Slot::Skipped);
+    (kept.take(MAX_ITEMS + 1).collect(), (streams.len() == 1).then_some(first.axis))
+}

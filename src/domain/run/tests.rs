@@ -90,6 +90,14 @@ fn a_failed_or_left_out_item_keeps_its_place() {
 }
 
 #[test]
+fn branches_rejoin_in_the_order_of_their_rows() {
+    let branches = r#"n = list(text: "1\n2\n3") is = condition(value: n, test: "equals", with: "2")
+        marked = template(n: is.yes, text: "@n!") all = collect(items: [is.no, marked])"#;
+    check(&format!(r#"{branches} out = template(a: all, n: n, text: "@n=@a")"#), "1=1|2=2!|3=3");
+    check(&format!("{branches} out = collect(items: [n, marked])"), "1|2|3|2!");
+}
+
+#[test]
 fn text_and_flow_kinds_do_what_they_say() {
     let source = r#"t = text(text: "a, b,,c") parts = split(text: t, separator: ",")"#;
     check(&format!("{source} out = pick(items: parts, position: -1)"), "c");

@@ -1,20 +1,26 @@
 //! Results by cache key, with those in use remembered so that planning seldom reads the database.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
 use crate::domain::run::{CacheKey, Produced};
+use crate::domain::words::listing;
 use crate::server::db::{Argument, Db, Statement, sql};
 use crate::server::{Result, now_ms};
 
 const MAX_REMEMBERED_BYTES: usize = 32 << 20;
 const ENTRY_BYTES: usize = 150;
-const KEYS_A_QUERY: usize = 16;
-const QUERY: &str = "SELECT key, produced, run_id FROM results
-    WHERE key IN ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) ORDER BY take";
+/// A query is padded to one of these numbers of keys, so that few statements need preparing.
+const KEYS_A_QUERY: [usize; 3] = [1, 8, 128];
+static QUERIES: LazyLock<[String; 3]> = LazyLock::new(|| {
+    KEYS_A_QUERY.map(|keys| {
+        let places = listing((1..=keys).map(|place| format!("${place}")));
+        format!("SELECT key, produced, run_id FROM results WHERE key IN ({places}) ORDER BY take")
+    })
+});
 
 #[derive(Clone)]
 pub struct Take {
@@ -87,20 +93,24 @@ impl Cache {
     }
 
     async fn read(&self, keys: &[CacheKey]) -> Result<HashMap<CacheKey, Takes>> {
-        let mut found = HashMap::new();
-        for chunk in keys.chunks(KEYS_A_QUERY) {
+        let mut found: HashMap<CacheKey, Vec<Take>> = keys.iter().map(|key| (*key, Vec::new())).collect();
+        let distinct: Vec<CacheKey> = found.keys().copied().collect();
+        for chunk in distinct.chunks(KEYS_A_QUERY[2]) {
+            let size = KEYS_A_QUERY.partition_point(|keys| *keys < chunk.len());
             let arguments =
-                chunk.iter().cycle().take(KEYS_A_QUERY).map(|key| Argument::from(key.to_string())).collect();
-            let rows: Vec<(String, String, String)> = self.db.rows(Statement { sql: QUERY, arguments }).await?;
-            for key in chunk {
-                let (hex, mut takes) = (key.to_hex(), Vec::new());
-                for (_, produced, run_id) in rows.iter().filter(|(other, ..)| other == hex.as_str()) {
-                    takes.push(Take { produced: serde_json::from_str(produced)?, run_id: run_id.as_str().into() });
-                }
-                found.insert(*key, takes.into());
+                chunk.iter().cycle().take(KEYS_A_QUERY[size]).map(|key| Argument::from(key.to_string())).collect();
+            for (key, produced, run_id) in
+                self.db.rows::<(String, String, String)>(Statement { sql: &QUERIES[size], arguments }).await?
+            {
+                let take = Take { produced: serde_json::from_str(&produced)?, run_id: run_id.into() };
+                key.parse()
+                    .ok()
+                    .and_then(|key| found.get_mut(&key))
+                    .into_iter()
+                    .for_each(|takes| takes.push(take.clone()));
             }
         }
-        Ok(found)
+        Ok(found.into_iter().map(|(key, takes)| (key, takes.into())).collect())
     }
 
     /// Waits until no one else is making this result, then reads its takes afresh: `hopwire run`

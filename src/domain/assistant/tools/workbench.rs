@@ -17,7 +17,9 @@ pub struct Workbench<'a> {
     pub rules: &'a Rules,
     pub receipt: &'a mut Receipt,
     pub changes: Vec<Change>,
+    /// What the present call leaves for the server, and whether an earlier one left anything.
     pub errand: Option<Errand>,
+    pub has_errands: bool,
 }
 
 impl Workbench<'_> {
@@ -54,12 +56,15 @@ impl Workbench<'_> {
         if let Some(unknown) = errand.nodes().iter().find(|id| self.graph.find(id).is_none()) {
             return Err(format!("There is no node \"{}\".", clip(unknown, 64)));
         }
-        self.errand = Some(errand);
+        (self.errand, self.has_errands) = (Some(errand), true);
         Ok(String::new())
     }
 
     /// Applies one batch and reports truthfully on it.
     pub(super) fn edit(&mut self, operations: &[Operation]) -> Result<String, String> {
+        if self.has_errands {
+            return Err("Nothing was changed. An edit cannot follow a plan, run or reading of results in one reply; send it again.".to_owned());
+        }
         if operations.iter().any(holds_cut_text) {
             return Err(
                 "Nothing was changed. You saw only part of that text. Use replace_text, or read it whole first."

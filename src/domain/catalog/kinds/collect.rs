@@ -3,7 +3,7 @@ use super::prelude::*;
 pub static KIND: Kind = Kind {
     name: "collect",
     label: "Collect",
-    summary: "Makes one list of all its wires, without what a condition left out.",
+    summary: "Makes one list of its wires. Branches of one list rejoin in its order.",
     aliases: &["merge", "gather", "combine"],
     category: Category::Flow,
 

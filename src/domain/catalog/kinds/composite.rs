@@ -3,7 +3,7 @@ use super::prelude::*;
 pub static KIND: Kind = Kind {
     name: "composite",
     label: "Composite",
-    summary: "Lays the overlay on the base.",
+    summary: "Lays the overlay on the base. Its numbers are percentages.",
     aliases: &["overlay", "watermark", "layer", "logo"],
     inputs: &[Port::new("base", Image), Port::new("overlay", Image)],
     settings: &[

@@ -3,12 +3,12 @@ use super::prelude::*;
 pub static KIND: Kind = Kind {
     name: "condition",
     label: "Condition",
-    summary: "Sends the value to yes or no, by testing it or the wired text.",
+    summary: "Tests text if it is wired, else value, and passes value on to yes or no.",
     aliases: &["if", "filter", "test"],
     category: Category::Flow,
 
     inputs: &[Port::new("value", Any), Port::new("text", Text).secondary()],
-    outputs: &[Port::new("yes", Any), Port::new("no", Any).secondary()],
+    outputs: &[Port::new("yes", Any), Port::new("no", Any)],
     settings: &[
         Setting::choice(
             "test",

@@ -3,7 +3,7 @@ use super::prelude::*;
 pub static KIND: Kind = Kind {
     name: "table",
     label: "Table",
-    summary: "An uploaded spreadsheet. Each of its columns is an output, a list.",
+    summary: "An uploaded spreadsheet; each column is an output, a list. For typed rows use lists.",
     aliases: &["spreadsheet", "csv", "excel", "xlsx", "sheet"],
     settings: &[
         Setting::new("asset", "Spreadsheet", Control::Asset(Table), "CSV or xlsx, with a row of column names."),

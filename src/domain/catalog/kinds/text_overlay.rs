@@ -3,7 +3,7 @@ use super::prelude::*;
 pub static KIND: Kind = Kind {
     name: "text_overlay",
     label: "Text overlay",
-    summary: "Writes text, typed in or wired in, on a picture.",
+    summary: "Writes text, typed in or wired in, on a picture. Its size is a percentage.",
     aliases: &["caption on image", "label", "headline"],
     inputs: &[Port::new("image", Image), Port::new("text", Text).optional()],
     settings: &[

@@ -161,7 +161,7 @@ impl<'a> Parser<'a> {
         let mut wire = |parser: &mut Self| {
             let mut source = parser.name("a \"string\", a number or a node id")?;
             if parser.eat('.') {
-                source = format!("{source}.{}", parser.name("a port name")?);
+                source = format!("{source}.{}", parser.name("a port name, in backticks if it has spaces")?);
             }
             statement.wires.push((source, name.clone()));
             Ok(())
