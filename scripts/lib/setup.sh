@@ -99,7 +99,7 @@ need_cargo_leptos() {
 # Leaves target/release/hopwire, wherever Cargo builds.
 build_release() {
   local built=${CARGO_TARGET_DIR:-target}/release/hopwire
-  [[ -f $built ]] || say "Building Hopwire; the first time takes about ten minutes on two cores"
+  [[ -f $built ]] || say "Building Hopwire; the first time takes about a quarter of an hour on two cores"
   cargo build --release --locked >&2
   if [[ ! $built -ef target/release/hopwire ]]; then
     mkdir -p target/release

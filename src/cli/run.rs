@@ -64,11 +64,11 @@ pub async fn run(arguments: Arguments, config: Config) -> anyhow::Result<()> {
 
 /// Ctrl+C stops the run properly, so that providers' jobs are cancelled.
 async fn follow(app: &Arc<App>, caller: &Caller, id: &str) -> anyhow::Result<Run> {
-    let bar = ProgressBar::new(0).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} nodes {msg}")?);
+    let bar = ProgressBar::new(1).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} nodes {msg}")?);
     let draw = async {
         while let Some(progress) = runs::progress(app, id) {
             let (done, total) = progress.calls.values().fold((0, 0), |sum, calls| (sum.0 + calls.0, sum.1 + calls.1));
-            bar.set_length(progress.nodes.1 as u64);
+            bar.set_length(progress.nodes.1.max(1) as u64);
             bar.set_position(progress.nodes.0 as u64);
             bar.set_message(if total > 1 { format!("· {done}/{total} items") } else { String::new() });
             tokio::time::sleep(Duration::from_millis(80)).await;

@@ -6,6 +6,7 @@ use super::context::{Page, without_media};
 use crate::domain::run::{Item, NodeError, NodeState, NodeView, Plan, Results, Run, RunStatus};
 use crate::domain::words::{clip, count, listing};
 
+const SHOWN_TEXTS: usize = 5;
 const REPORT_BYTES: usize = 8_000;
 
 /// No nodes means all of them.
@@ -57,11 +58,11 @@ pub fn run_words(run: &Run) -> String {
     page.push(&run.tally());
     push_errors(&mut page, "Failed:", &run.errors);
     for (id, items) in &run.outputs {
-        page.push(&format!(
-            "{id} has {}: {}",
-            count(items.len(), "item") + if items.len() > 5 { ", of which the first five are" } else { "" },
-            listing(items.iter().take(5).map(|item| item_words(item, 200)))
-        ));
+        let texts = items.iter().filter(|item| item.as_text().is_some());
+        let first: Vec<String> = texts.clone().take(SHOWN_TEXTS).map(|item| item_words(item, 200)).collect();
+        let quoted = if first.is_empty() { String::new() } else { format!(": {}", listing(first)) };
+        let more = if texts.count() > SHOWN_TEXTS { " and more" } else { "" };
+        page.push(&format!("{id} has {}{quoted}{more}.", count(items.len(), "item")));
     }
     page.text
 }
