@@ -82,7 +82,7 @@ fn thread(chat: Chat, offline: Signal<bool>) -> AnyView {
         view! {
             <div class="welcome">
                 <p>"Say what to build or change. Every change comes with a receipt that you can revert."</p>
-                {move || if offline.get() { COMMANDS } else { REQUESTS }.map(suggestion).to_vec()}
+                {move || if offline.get() { COMMANDS } else { REQUESTS }.into_iter().map(suggestion).collect_view()}
             </div>
         }
     };
