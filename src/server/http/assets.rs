@@ -4,8 +4,11 @@ use axum::Router;
 
 #[cfg(not(feature = "bundle"))]
 pub fn routes<S: Clone + Send + Sync + 'static>(site_root: &str) -> Router<S> {
-    let files = tower_http::services::ServeDir::new(site_root);
-    Router::new().route_service("/pkg/{*file}", files.clone()).route_service("/favicon.svg", files)
+    use tower_http::services::ServeDir;
+
+    // cargo-leptos copies only `main.css`, so the sheets that it imports come from the source.
+    let built = ServeDir::new(format!("{site_root}/pkg")).fallback(ServeDir::new("style"));
+    Router::new().nest_service("/pkg", built).route_service("/favicon.svg", ServeDir::new(site_root))
 }
 
 #[cfg(feature = "bundle")]
