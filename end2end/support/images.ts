@@ -1,30 +1,17 @@
 // OpenAI's image endpoints on loopback. Every picture that it makes is different.
 
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { plainPng } from "./files";
+import { LoopbackProvider } from "./loopback";
 
 type Call = { prompt: string; references: number; picture: Buffer; abandoned: boolean };
 
-export class Images {
-  url = "";
+export class Images extends LoopbackProvider {
   readonly calls: Call[] = [];
   /** The reason to give for each prompt that is to be refused. */
   readonly refusals = new Map<string, string>();
   private readonly held = new Map<string, Promise<void>>();
-  private readonly http = createServer((request, response) => this.answer(request, response));
-
-  async start() {
-    await once(this.http.listen(0, "127.0.0.1"), "listening");
-    this.url = `http://127.0.0.1:${(this.http.address() as AddressInfo).port}/v1`;
-  }
-
-  stop() {
-    this.http.close();
-    this.http.closeAllConnections();
-  }
 
   /** Sorted, since calls are made in parallel. */
   prompts(from = 0) {
@@ -46,7 +33,7 @@ export class Images {
     return resolve;
   }
 
-  private async answer(request: IncomingMessage, response: ServerResponse) {
+  protected async answer(request: IncomingMessage, response: ServerResponse) {
     const reply = (status: number, body: object) =>
       response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
     if (!request.url?.startsWith("/v1/images/")) return reply(200, { data: [] });

@@ -2,11 +2,11 @@
 
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import type { Operation } from "./graph";
+import { LoopbackProvider } from "./loopback";
 
 /** One streamed reply. It stays open until `end`. */
 export class Reply {
@@ -44,25 +44,13 @@ export class Reply {
   }
 }
 
-export class Model {
-  url = "";
+export class Model extends LoopbackProvider {
   /** If set, any other key is refused. */
   key?: string;
   /** The body of each request for a reply. */
   readonly requests: string[] = [];
   unscripted = 0;
   private readonly queue: Reply[] = [];
-  private readonly http = createServer((request, response) => this.answer(request, response));
-
-  async start() {
-    await once(this.http.listen(0, "127.0.0.1"), "listening");
-    this.url = `http://127.0.0.1:${(this.http.address() as AddressInfo).port}/v1`;
-  }
-
-  stop() {
-    this.http.close();
-    this.http.closeAllConnections();
-  }
 
   /** Queues a reply for the test to write piece by piece. */
   holds(status?: number) {
@@ -98,7 +86,7 @@ export class Model {
     return tools.map((tool: { function: { name: string } }) => tool.function.name);
   }
 
-  private async answer(request: IncomingMessage, response: ServerResponse) {
+  protected async answer(request: IncomingMessage, response: ServerResponse) {
     if (this.key && request.headers.authorization !== `Bearer ${this.key}`) {
       // Like some real providers, it repeats what it was given.
       return response.writeHead(401).end(failure(`Wrong key: ${request.headers.authorization}`));
