@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Path, Request, State};
+use axum::extract::{FromRequestParts, Path, Query, Request, State};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
@@ -15,14 +15,21 @@ use leptos::nonce::Nonce;
 use leptos::prelude::{LeptosOptions, Owner, RenderHtml, provide_context};
 
 use crate::domain::protocol::Failure;
-use crate::server::{App, Caller, Result, http, settings, workflows};
+use crate::server::chatbots::{self, Bot, visits};
+use crate::server::http::Client;
+use crate::server::{App, Caller, Result, http, memory, settings, workflows};
 use crate::ui::{Page, shell};
 
 type Shared = State<Arc<App>>;
 
 pub fn router(app: Arc<App>, options: LeptosOptions) -> Router {
-    let mut routes =
-        Router::new().route("/", get(home)).route("/w/{id}", get(editor)).route("/settings", get(settings_page));
+    let mut routes = Router::new()
+        .route("/", get(home))
+        .route("/w/{id}", get(editor))
+        .route("/settings", get(settings_page))
+        .route("/chatbots", get(chatbot_list))
+        .route("/chatbots/{id}", get(chatbot))
+        .route("/c/{id}", get(visit));
     for (path, _) in leptos::server_fn::axum::server_fn_paths() {
         routes = routes.route(path, post(server_function));
     }
@@ -49,6 +56,40 @@ async fn settings_page(State(app): Shared, renderer: Renderer) -> Response {
     renderer.render(Ok(Page::Settings(settings::view(&app))))
 }
 
+async fn chatbot_list(State(app): Shared, renderer: Renderer) -> Response {
+    renderer.render(chatbots::list(&app, &Caller::local()).await.map(Page::Chatbots))
+}
+
+async fn chatbot(State(app): Shared, Path(id): Path<String>, client: Client, renderer: Renderer) -> Response {
+    let page = async {
+        let chatbot = Box::new(chatbots::get(&app, &Caller::local(), &id).await?);
+        let visit = Box::new(visits::visit(&app, &Bot::find(&app, &id).await?, &client.visitor, None).await?);
+        Ok(Page::Chatbot { chatbot, visit, backends: memory::forms() })
+    };
+    renderer.render(page.await)
+}
+
+#[derive(serde::Deserialize)]
+struct Embedding {
+    site: Option<String>,
+}
+
+async fn visit(
+    State(app): Shared,
+    Path(id): Path<String>,
+    Query(embedding): Query<Embedding>,
+    client: Client,
+    mut renderer: Renderer,
+) -> Response {
+    let page = async {
+        let bot = Bot::find(&app, &id).await?;
+        renderer.framed_by.clone_from(&bot.settings.allowed_origins);
+        Ok(Page::Visit(Box::new(visits::visit(&app, &bot, &client.visitor, embedding.site.as_deref()).await?)))
+    };
+    let page = page.await;
+    renderer.render(page)
+}
+
 async fn unknown(renderer: Renderer, request: Request) -> Response {
     if request.uri().path().starts_with("/api/") {
         return Failure::not_found("endpoint").into_response();
@@ -59,6 +100,7 @@ async fn unknown(renderer: Renderer, request: Request) -> Response {
 struct Renderer {
     options: Arc<LeptosOptions>,
     host: String,
+    framed_by: Vec<String>,
 }
 
 impl<S: Sync> FromRequestParts<S> for Renderer {
@@ -68,7 +110,7 @@ impl<S: Sync> FromRequestParts<S> for Renderer {
         let options =
             parts.extensions.get().cloned().ok_or_else(|| Failure::internal("A page has no Leptos options"))?;
         let host = parts.headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-        Ok(Self { options, host: host.to_owned() })
+        Ok(Self { options, host: host.to_owned(), framed_by: Vec::new() })
     }
 }
 
@@ -77,7 +119,7 @@ impl Renderer {
         let status = page.as_ref().map_or_else(Failure::status, |_| StatusCode::OK);
         let nonce = Nonce::new();
         let reload_port = std::env::var_os("LEPTOS_WATCH").map(|_| self.options.reload_port);
-        let policy = http::page_policy(&nonce, &self.host, reload_port);
+        let policy = http::page_policy(&nonce, &self.host, reload_port, &self.framed_by);
         let html = Owner::new().with(|| {
             provide_context(nonce);
             shell(page.unwrap_or_else(|failure| Page::Error(failure.message)), (*self.options).clone()).to_html()

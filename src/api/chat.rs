@@ -2,6 +2,7 @@
 
 use super::endpoint;
 use crate::domain::assistant::HopReply;
+use crate::domain::memory::{ChatMessage, Conversations};
 use crate::domain::protocol::{Done, History, Quickstarted, RevertReply, Thread};
 #[cfg(feature = "ssr")]
 use crate::{domain::assistant::Request, server::edits, server::turns};
@@ -15,6 +16,7 @@ endpoint!("chat/hop", fn take_hop(
     selection: Option<Vec<String>>,
     only_selection: Option<bool>,
     images: Option<Vec<String>>,
+    history: Option<Vec<ChatMessage>>,
 ) -> HopReply, |app, caller| {
     let request = Request {
         text: message.unwrap_or_default(),
@@ -23,7 +25,7 @@ endpoint!("chat/hop", fn take_hop(
         only_selection: only_selection.unwrap_or(false),
         tool: selected_tool.filter(|tool| !tool.is_empty()),
     };
-    turns::hop(&app, &caller, &turns::Hop { workflow_id, request_id, number: hop, request }).await
+    turns::hop(&app, &caller, &turns::Hop { workflow_id, request_id, number: hop, request, history: history.unwrap_or_default() }).await
 });
 
 endpoint!("chat/stop", fn stop_turn(request_id: String) -> Done,
@@ -40,6 +42,15 @@ endpoint!("chat/thread", fn chat_thread(workflow_id: String, skip: Option<u32>) 
 
 endpoint!("chat/clear", fn clear_chat(workflow_id: String) -> Done,
     |app, caller| turns::thread::clear(&app, &caller, &workflow_id).await.map(|()| Done {}));
+
+endpoint!("chat/conversations", fn list_conversations(workflow_id: String, search: Option<String>, offset: Option<u32>) -> Conversations,
+    |app, caller| turns::conversations::list(&app, &caller, &workflow_id, &search.unwrap_or_default(), offset.unwrap_or(0)).await);
+
+endpoint!("chat/reopen", fn reopen_conversation(workflow_id: String, thread_id: String) -> Done,
+    |app, caller| turns::conversations::reopen(&app, &caller, &workflow_id, &thread_id).await.map(|()| Done {}));
+
+endpoint!("chat/delete", fn delete_conversation(workflow_id: String, thread_id: String) -> Done,
+    |app, caller| turns::conversations::delete(&app, &caller, &workflow_id, &thread_id).await.map(|()| Done {}));
 
 endpoint!("quickstart", fn quickstart(description: String) -> Quickstarted,
     |app, caller| turns::quickstart(&app, &caller, description).await);

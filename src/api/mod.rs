@@ -3,6 +3,7 @@
 #![allow(clippy::too_many_arguments, reason = "the arguments are the fields of a request")]
 
 pub mod chat;
+pub mod chatbots;
 pub mod runs;
 pub mod settings;
 pub mod workflows;

@@ -1,6 +1,7 @@
 //! Agents, the model and providers.
 
 use super::endpoint;
+use crate::domain::memory::{MemoryChoice, ShortTerm};
 use crate::domain::protocol::{Models, SettingsView};
 use crate::domain::run::Price;
 #[cfg(feature = "ssr")]
@@ -28,3 +29,6 @@ endpoint!("settings/budget", fn save_budget(threshold_usd: f64, daily_cap_usd: O
 
 endpoint!("settings/price", fn save_price(model: String, price: Option<Price>) -> SettingsView,
     |app, _| settings::save_price(&app, &model, price).await);
+
+endpoint!("settings/memory", fn save_memory(memory: MemoryChoice, short_term: Option<ShortTerm>) -> SettingsView,
+    |app, _| settings::save_memory(&app, memory, short_term).await);

@@ -12,7 +12,7 @@ use axum::serve::ListenerExt;
 use clap::{Args, Parser, Subcommand};
 use tokio::net::TcpListener;
 
-use crate::server::{App, Config, runs};
+use crate::server::{App, Config, expiry, runs};
 use crate::site;
 
 #[derive(Parser)]
@@ -76,10 +76,11 @@ async fn serve(address: Option<String>, config: Config) -> anyhow::Result<()> {
     let (folder, _claim) = (config.data_dir.clone(), config.claim_folder()?);
     let app = App::open(config).await?;
     runs::resume(&app).await?;
+    tokio::spawn(expiry::keep_sweeping(app.clone()));
     println!("Hopwire is at http://{}", listener.local_addr()?);
     if std::io::stdout().is_terminal() {
         println!("Its data is in {}. Ctrl+C stops it.", folder.display());
     }
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    Ok(axum::serve(listener, site::router(app, options)).await?)
+    Ok(axum::serve(listener, site::router(app, options).into_make_service_with_connect_info::<SocketAddr>()).await?)
 }

@@ -3,8 +3,10 @@
 pub mod assistant;
 pub mod canvas;
 pub mod catalog;
+pub mod chatbot;
 pub mod graph;
 pub mod history;
+pub mod memory;
 pub mod protocol;
 pub mod providers;
 pub mod replica;

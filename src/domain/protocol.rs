@@ -6,6 +6,7 @@ use super::assistant::{Roster, Turn};
 use super::catalog::Medium;
 use super::graph::{Graph, Note, Point, Settings};
 use super::history::Batch;
+use super::memory::{BackendForm, MemoryChoice, ShortTerm};
 use super::run::{Budget, Prices};
 
 pub const MAX_UPLOAD_BYTES: usize = 100 << 20;
@@ -16,6 +17,9 @@ pub const MAX_ATTACHMENTS: usize = 8;
 pub struct Failure {
     pub code: u16,
     pub message: String,
+    /// Seconds, with status 429.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u32>,
 }
 
 impl Failure {
@@ -23,7 +27,7 @@ impl Failure {
     pub const DELETED: u16 = 410;
 
     pub fn new(code: u16, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), retry_after: None }
     }
 
     pub fn unreachable() -> Self {
@@ -162,6 +166,8 @@ pub struct Setup {
     pub roster: Roster,
     /// `None` means offline commands.
     pub model: Option<String>,
+    /// The server keeps no conversation, so the tab does.
+    pub forgetful: bool,
 }
 
 /// Sent down a tab's WebSocket.
@@ -200,6 +206,9 @@ pub struct SettingsView {
     pub providers: Vec<ProviderView>,
     pub budget: Budget,
     pub prices: Prices,
+    pub memory: MemoryChoice,
+    pub short_term: ShortTerm,
+    pub backends: Vec<BackendForm>,
 }
 
 /// Never holds the key.

@@ -45,6 +45,7 @@ pub static TEMPLATES: &[Template] = &[
         "Draw an idea in several styles, review them, and upscale the ones you pick."
     ),
     template!("new-background", "New background", "Remove a photo's background and put it on a generated one."),
+    template!("support-chatbot", "Support chatbot", "Answer a site's visitors, ready to publish as a chatbot."),
     template!("video-ad", "Video ad", "Animate a product photo, with a written script and a voice-over."),
 ];
 

@@ -106,3 +106,18 @@ pub fn file_name(text: &str) -> String {
         _ => name.to_owned(),
     }
 }
+
+/// The words around the first place where `text` holds `wanted`, in any letter case.
+pub fn excerpt(text: &str, wanted: &str) -> Option<String> {
+    let lower = text.to_lowercase();
+    let skipped = lower[..lower.find(&wanted.to_lowercase())?].chars().count().saturating_sub(30);
+    let rest: String = text.chars().skip(skipped).take(121).collect();
+    Some(format!("{}{}", if skipped > 0 { "…" } else { "" }, clip(&rest, 120)))
+}
+
+/// "3 hours ago".
+pub fn age(seconds: u32) -> String {
+    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
+    let largest = units.into_iter().find(|(length, _)| seconds >= *length);
+    largest.map_or("just now".to_owned(), |(length, unit)| format!("{} ago", count((seconds / length) as usize, unit)))
+}

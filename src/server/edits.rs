@@ -118,7 +118,9 @@ async fn take_back(
     room.commit(state, Draft { request_id, step, origin, changes, reply: serde_json::to_string(&reply).ok() }, mark)
         .await?;
     if let Some((turn, _)) = turn
+        && room.has_listeners()
         && let Some(stored) = turns::store::find_any(app, &turn).await?
+        && let Some(stored) = stored.recalled(app).await?
     {
         turns::thread::announce(room, state, &stored);
     }

@@ -53,6 +53,7 @@ internal!(sqlx::Error, serde_json::Error, object_store::Error, tokio::task::Join
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        (self.status(), Json(self)).into_response()
+        let wait = self.retry_after.map(|seconds| [(axum::http::header::RETRY_AFTER, seconds)]);
+        (self.status(), wait, Json(self)).into_response()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     let mut builder = ammonia::Builder::default();
@@ -13,11 +13,20 @@ static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
 });
 
 pub fn render(markdown: &str) -> String {
+    render_on(markdown, None)
+}
+
+/// Relative links resolve against `site`.
+pub fn render_on(markdown: &str, site: Option<&reqwest::Url>) -> String {
     let events =
         Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).map(|event| match event {
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
             // Loading an image would send its address, and whatever a model put in it, to a stranger.
-            Event::Start(Tag::Image { link_type, dest_url, title, id }) => {
+            Event::Start(
+                Tag::Image { link_type, dest_url, title, id } | Tag::Link { link_type, dest_url, title, id },
+            ) => {
+                let resolved = site.filter(|_| link_type != LinkType::Email).and_then(|site| site.join(&dest_url).ok());
+                let dest_url = resolved.map_or(dest_url, |url| String::from(url).into());
                 Event::Start(Tag::Link { link_type, dest_url, title, id })
             }
             Event::End(TagEnd::Image) => Event::End(TagEnd::Link),

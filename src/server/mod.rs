@@ -1,12 +1,16 @@
 //! Storage, providers and the services behind the API. Knows nothing of Leptos.
 
+pub mod chatbots;
 mod config;
 mod db;
 pub mod edits;
+pub mod expiry;
 mod failure;
+mod flood;
 pub mod http;
 mod markdown;
 mod media;
+pub mod memory;
 pub mod models;
 mod pixels;
 mod rooms;
@@ -85,4 +89,8 @@ fn check_request_id(id: &str) -> Result<()> {
         return Ok(());
     }
     Err(Failure::bad_request("A request_id has 1 to 128 characters, none of them NUL."))
+}
+
+fn age_seconds(since_ms: i64) -> u32 {
+    ((now_ms() - since_ms) / 1_000).max(0) as u32
 }

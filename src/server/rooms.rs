@@ -162,9 +162,13 @@ impl Room {
         self.events.subscribe()
     }
 
+    pub fn has_listeners(&self) -> bool {
+        self.events.receiver_count() > 0
+    }
+
     /// The event is made only if someone listens.
     pub fn announce(&self, event: impl FnOnce() -> Event) {
-        if self.events.receiver_count() > 0
+        if self.has_listeners()
             && let Ok(text) = serde_json::to_string(&event())
         {
             let _ = self.events.send(text.into());

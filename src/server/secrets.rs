@@ -1,4 +1,4 @@
-//! Encrypts provider keys with a key that is kept beside the database, not in it.
+//! Encrypts provider keys, and signs tokens, with a key that is kept beside the database, not in it.
 
 use std::io::Write;
 use std::path::Path;
@@ -11,7 +11,10 @@ use secrecy::SecretString;
 
 const NONCE_BYTES: usize = 24;
 
-pub struct Vault(XChaCha20Poly1305);
+pub struct Vault {
+    cipher: XChaCha20Poly1305,
+    signing_key: [u8; 32],
+}
 
 impl Vault {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
@@ -25,23 +28,29 @@ impl Vault {
             file.sync_all()?;
             std::fs::rename(draft, path)?;
         }
-        let cipher = XChaCha20Poly1305::new_from_slice(&std::fs::read(path)?).ok();
-        cipher.map(Self).with_context(|| {
+        let key = std::fs::read(path)?;
+        let signing_key = blake3::derive_key("Hopwire signatures", &key);
+        XChaCha20Poly1305::new_from_slice(&key).ok().map(|cipher| Self { cipher, signing_key }).with_context(|| {
             format!("{} is damaged. Restore it, or delete it and enter the keys again.", path.display())
         })
+    }
+
+    /// Its `==` takes the same time whatever differs.
+    pub fn sign(&self, text: &str) -> blake3::Hash {
+        blake3::keyed_hash(&self.signing_key, text.as_bytes())
     }
 
     /// The result opens only for the same `purpose`.
     pub fn seal(&self, secret: &str, purpose: &str) -> Option<String> {
         let nonce = XChaCha20Poly1305::generate_nonce(&mut OsRng);
-        let sealed = self.0.encrypt(&nonce, Payload { msg: secret.as_bytes(), aad: purpose.as_bytes() }).ok()?;
+        let sealed = self.cipher.encrypt(&nonce, Payload { msg: secret.as_bytes(), aad: purpose.as_bytes() }).ok()?;
         Some(BASE64_STANDARD.encode([&nonce[..], &sealed].concat()))
     }
 
     pub fn unseal(&self, sealed: &str, purpose: &str) -> Option<SecretString> {
         let bytes = BASE64_STANDARD.decode(sealed).ok()?;
         let (nonce, msg) = bytes.split_first_chunk::<NONCE_BYTES>()?;
-        let secret = self.0.decrypt(&XNonce::from(*nonce), Payload { msg, aad: purpose.as_bytes() }).ok()?;
+        let secret = self.cipher.decrypt(&XNonce::from(*nonce), Payload { msg, aad: purpose.as_bytes() }).ok()?;
         String::from_utf8(secret).ok().map(SecretString::from)
     }
 }

@@ -11,9 +11,10 @@ use tokio::sync::{Mutex, watch};
 use super::db::{Db, sql};
 use super::models::Connection;
 use super::secrets::Vault;
-use super::{App, Config, Result};
+use super::{App, Config, Result, memory};
 use crate::domain::assistant::{Roster, offline};
 use crate::domain::catalog::Task;
+use crate::domain::memory::{MemoryChoice, ShortTerm};
 use crate::domain::protocol::{Failure, ProviderView, SettingsView, Setup, Source};
 use crate::domain::providers::{PROVIDERS, Provider, model_for_node};
 use crate::domain::run::{Budget, Price, Prices, Terms};
@@ -25,6 +26,8 @@ struct Saved {
     model: Option<String>,
     providers: BTreeMap<String, SavedProvider>,
     budget: Option<Budget>,
+    memory: Option<MemoryChoice>,
+    short_term: ShortTerm,
     /// Laid over the shipped prices, so that those that were not edited stay current.
     prices: BTreeMap<String, Option<Price>>,
     prices_edited: String,
@@ -88,9 +91,8 @@ impl Settings {
     }
 
     pub(super) fn setup(&self) -> Setup {
-        let Saved { roster, model, providers, .. } = &*self.saved.borrow();
-        let is_set_up =
-            |provider: &Provider| providers.contains_key(provider.id) || self.environment(provider).is_some();
+        let saved @ Saved { roster, model, memory, .. } = &*self.saved.borrow();
+        let is_set_up = |provider: &Provider| self.is_set_up(saved, provider);
         let usable = |model: &String| {
             model == offline::MODEL || Provider::of_model(model).is_ok_and(|(provider, _)| is_set_up(provider))
         };
@@ -101,7 +103,32 @@ impl Settings {
                 .map(|provider| format!("{}/{}", provider.id, provider.default_model))
         };
         let model = self.fixed_model.clone().or_else(|| model.clone().filter(usable)).or_else(first);
-        Setup { roster: roster.clone().unwrap_or_default(), model: model.filter(|model| model != offline::MODEL) }
+        Setup {
+            roster: roster.clone().unwrap_or_default(),
+            model: model.filter(|model| model != offline::MODEL),
+            forgetful: memory.as_ref().is_some_and(|memory| !memory.remembers()),
+        }
+    }
+
+    fn is_set_up(&self, saved: &Saved, provider: &Provider) -> bool {
+        saved.providers.contains_key(provider.id) || self.environment(provider).is_some()
+    }
+
+    /// The editor's.
+    pub(super) fn memory(&self) -> MemoryChoice {
+        self.saved.borrow().memory.clone().unwrap_or_else(|| MemoryChoice::named("persistent"))
+    }
+
+    pub(super) fn short_term(&self) -> ShortTerm {
+        self.saved.borrow().short_term
+    }
+
+    pub(super) fn signature(&self, text: &str) -> String {
+        self.vault.sign(text).to_string()
+    }
+
+    pub(super) fn is_signed(&self, text: &str, signature: &str) -> bool {
+        blake3::Hash::from_hex(signature).is_ok_and(|signature| signature == self.vault.sign(text))
     }
 
     pub(super) fn budget(&self) -> Budget {
@@ -113,9 +140,7 @@ impl Settings {
     }
 
     pub(super) fn terms(&self, workflow: &str) -> Terms {
-        let is_set_up = |provider: &&Provider| {
-            self.saved.borrow().providers.contains_key(provider.id) || self.environment(provider).is_some()
-        };
+        let is_set_up = |provider: &&Provider| self.is_set_up(&self.saved.borrow(), provider);
         let (set_up, text_model): (Vec<&Provider>, _) =
             (PROVIDERS.iter().filter(is_set_up).collect(), self.setup().model);
         let model = Box::new(move |task, named: &str| model_for_node(task, named, text_model.as_deref(), &set_up));
@@ -162,6 +187,9 @@ impl Settings {
             providers: PROVIDERS.iter().map(provider).collect(),
             budget: self.budget(),
             prices: Prices::clone(&self.prices()),
+            memory: self.memory(),
+            short_term: self.short_term(),
+            backends: memory::forms(),
         }
     }
 
@@ -210,6 +238,12 @@ pub fn setup(app: &App) -> Setup {
 pub async fn save_roster(app: &App, roster: Roster) -> Result<SettingsView> {
     roster.check().map_err(Failure::bad_request)?;
     app.settings.change(|saved| saved.roster = Some(roster)).await
+}
+
+pub async fn save_memory(app: &App, choice: MemoryChoice, short_term: Option<ShortTerm>) -> Result<SettingsView> {
+    let short_term = short_term.unwrap_or(app.settings.short_term());
+    let choice = short_term.check().and(choice.checked(&memory::forms())).map_err(Failure::bad_request)?;
+    app.settings.change(|saved| (saved.memory, saved.short_term) = (Some(choice), short_term)).await
 }
 
 pub async fn save_model(app: &App, model: &str) -> Result<SettingsView> {

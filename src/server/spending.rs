@@ -19,10 +19,21 @@ const SETTLE_POLL: Duration = Duration::from_millis(100);
 /// Calls of this process that hold money which they may yet give back.
 static UNSETTLED: AtomicUsize = AtomicUsize::new(0);
 
-#[derive(Clone, Copy)]
-pub(super) enum Spender<'a> {
-    Run { id: &'a str, key: &'a str },
-    Turn(&'a str),
+/// What a call is for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spender<'a> {
+    pub run: Option<&'a str>,
+    /// The result's cache key.
+    pub key: Option<&'a str>,
+    pub turn: Option<&'a str>,
+    pub purse: Option<&'a Purse>,
+}
+
+/// A daily cap of one chatbot, within the cap on everything.
+pub(super) struct Purse {
+    pub id: String,
+    pub usd: f64,
+    pub unknown_calls: u32,
 }
 
 /// A call's row in the ledger.
@@ -45,31 +56,33 @@ fn micros(usd: f64) -> i64 {
 }
 
 impl Spender<'_> {
-    /// For the statements of `insert_if`, where `$2` is the day, `$7` the amount and `$9` the limit.
-    fn insert(self, sql: &'static str, id: &str, model: &str, usd: Option<f64>, state: &str, limit: i64) -> Statement {
-        let (run, turn, key) = match self {
-            Self::Run { id, key } => (Some(id.to_owned()), None, Some(key.to_owned())),
-            Self::Turn(id) => (None, Some(id.to_owned()), None),
+    /// `limits` are the day's and the purse's: in millionths of a dollar, or with no `usd` in calls.
+    fn insert(self, id: &str, model: &str, usd: Option<f64>, state: &str, limits: [Option<i64>; 2]) -> Statement {
+        macro_rules! insert_within {
+            ($total:literal) => {
+                concat!(
+                    "INSERT INTO calls (id, day, run_id, turn_id, key, model, micros, state, purse) SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9
+                     WHERE ($10 < 0 OR (SELECT ", $total, " FROM calls WHERE day = $2 AND state <> 'unpaid') <= $10)
+                     AND ($11 < 0 OR (SELECT ", $total, " FROM calls WHERE purse = $9 AND day = $2 AND state <> 'unpaid') <= $11)"
+                )
+            };
+        }
+        let insert = if usd.is_some() {
+            insert_within!("coalesce(sum(micros), 0) + $7")
+        } else {
+            insert_within!("count(*) - count(micros) + 1")
         };
-        sql!(sql, id, today(), run, turn, key, model, usd.map(micros), state, limit)
+        let [run, turn, key, purse] =
+            [self.run, self.turn, self.key, self.purse.map(|purse| &*purse.id)].map(|text| text.map(str::to_owned));
+        let [of_day, of_purse] = limits.map(|limit| limit.unwrap_or(-1));
+        sql!(insert, id, today(), run, turn, key, model, usd.map(micros), state, purse, of_day, of_purse)
     }
 
     /// Records a call that needed nothing set aside.
     pub fn record(self, model: &str, usd: Option<f64>) -> Statement {
-        self.insert(UNCAPPED, &new_id(), model, usd, "done", 0)
+        self.insert(&new_id(), model, usd, "done", [None; 2])
     }
 }
-
-macro_rules! insert_if {
-    ($condition:literal) => {
-        concat!("INSERT INTO calls (id, day, run_id, turn_id, key, model, micros, state) SELECT $1, $2, $3, $4, $5, $6, $7, $8 WHERE ", $condition)
-    };
-}
-const UNCAPPED: &str = insert_if!("$9 = 0");
-const WITHIN_CAP: &str =
-    insert_if!("(SELECT coalesce(sum(micros), 0) FROM calls WHERE day = $2 AND state <> 'unpaid') + $7 <= $9");
-const WITHIN_CALLS: &str =
-    insert_if!("(SELECT count(*) FROM calls WHERE day = $2 AND state <> 'unpaid' AND micros IS NULL) < $9");
 
 macro_rules! totals {
     ($group:literal, $rest:literal) => {
@@ -95,40 +108,49 @@ impl Entry {
         let id = new_id();
         while !stop.is_cancelled() {
             let budget = app.settings.budget();
-            let cap = budget.daily_cap_usd.filter(|_| quote.is_none_or(|quote| quote.most > 0.0));
-            let amount = quote.map(|quote| if cap.is_some() { quote.most } else { quote.likely });
-            let (statement, limit) = match (cap, amount) {
-                (None, _) => (UNCAPPED, 0),
-                (Some(cap), Some(_)) => (WITHIN_CAP, micros(cap)),
-                (Some(_), None) => (WITHIN_CALLS, budget.daily_unknown_calls.into()),
-            };
+            let caps = [
+                budget.daily_cap_usd.map(|usd| (usd, budget.daily_unknown_calls)),
+                spender.purse.map(|purse| (purse.usd, purse.unknown_calls)),
+            ]
+            .map(|cap| cap.filter(|_| quote.is_none_or(|quote| quote.most > 0.0)));
+            let amount = quote.map(|quote| if caps == [None; 2] { quote.likely } else { quote.most });
+            let limits =
+                caps.map(|cap| cap.map(|(usd, calls)| if amount.is_some() { micros(usd) } else { calls.into() }));
             let others_in_flight = UNSETTLED.load(Ordering::SeqCst) > 0;
-            app.db.write([spender.insert(statement, &id, model, amount, "pending", limit)]).await?;
-            if cap.is_none()
-                || app.db.row::<(String,)>(sql!("SELECT id FROM calls WHERE id = $1", &id)).await?.is_some()
-            {
+            if app.db.write_counting(vec![spender.insert(&id, model, amount, "pending", limits)]).await? == 1 {
                 return Ok(Some(Self::new(id, amount)));
             }
-            let refusal = |limit: String| {
-                Failure::new(402, format!("{limit} Change that in Settings, or wait until tomorrow (UTC)."))
-            };
-            let Some(most) = amount else {
-                return Err(refusal(format!(
-                    "The price of {model} is unknown, and today's {limit} such calls are used up."
-                )));
-            };
-            let settled = app
-                .db
-                .row(sql!(totals!("CAST(0 AS BIGINT)", "day = $1 AND state <> 'pending'"), today()))
-                .await?
-                .map(spent);
-            let could_fit = micros(settled.unwrap_or_default().1.usd + most) <= limit;
-            if !(could_fit && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0)) {
-                let cap = dollars(limit as f64 / 1e6);
-                return Err(refusal(format!(
-                    "This call could cost {}, which would pass the daily cap of {cap}.",
-                    dollars(most)
-                )));
+
+            // Calls of known price that are still in flight may give some of their money back.
+            let waits = amount.is_some() && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0);
+            let purses = [(None, "Settings"), (spender.purse.map(|purse| purse.id.clone()), "the chatbot's limits")];
+            for ((usd, calls), (purse, place)) in
+                caps.into_iter().zip(purses).filter_map(|(cap, purse)| Some((cap?, purse)))
+            {
+                let used = totals!("CAST(0 AS BIGINT)", "day = $1 AND ($2 IS NULL OR purse = $2) AND state <> $3");
+                let (_, used) = app
+                    .db
+                    .row(sql!(used, today(), purse, if waits { "pending" } else { "" }))
+                    .await?
+                    .map(spent)
+                    .unwrap_or_default();
+                let reason = match amount {
+                    Some(most) if micros(used.usd) + micros(most) > micros(usd) => {
+                        format!(
+                            "This call could cost {}, which would pass the daily cap of {}.",
+                            dollars(most),
+                            dollars(usd)
+                        )
+                    }
+                    None if used.unknown_calls >= calls => {
+                        format!("The price of {model} is unknown, and today's {calls} such calls are used up.")
+                    }
+                    _ => continue,
+                };
+                return Err(Failure::new(
+                    402,
+                    format!("{reason} Change that in {place}, or wait until tomorrow (UTC)."),
+                ));
             }
             tokio::time::sleep(SETTLE_POLL).await;
         }
@@ -177,6 +199,11 @@ fn spent((group, micros, calls, priced): (i64, i64, i64, i64)) -> (i64, Spent) {
 
 pub(super) async fn of_run(app: &App, run: &str) -> Result<Spent> {
     Ok(app.db.row(sql!(totals!("CAST(0 AS BIGINT)", "run_id = $1"), run)).await?.map(spent).unwrap_or_default().1)
+}
+
+pub(super) async fn of_purse_today(app: &App, purse: &str) -> Result<Spent> {
+    let totals = sql!(totals!("CAST(0 AS BIGINT)", "purse = $1 AND day = $2"), purse, today());
+    Ok(app.db.row(totals).await?.map(spent).unwrap_or_default().1)
 }
 
 /// The cache keys whose calls failed in a run, with why.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::db::sql;
-use super::{App, Caller, Result, new_id, now_ms, runs, turns};
+use super::{App, Caller, Result, age_seconds, new_id, now_ms, runs, turns};
 use crate::domain::graph::{Graph, Node, problems};
 use crate::domain::protocol::{
     Editor, Event, Failure, Workflow, WorkflowEdge, WorkflowList, WorkflowNode, WorkflowSummary,
@@ -74,12 +74,12 @@ pub async fn list(app: &App, caller: &Caller, deleted: bool, search: &str, offse
         offset,
     );
     let rows: Vec<(String, String, i64, i64)> = app.db.rows(found).await?;
-    let now = now_ms();
+
     let summary = |(id, name, nodes, updated_at): (String, String, i64, i64)| WorkflowSummary {
         id,
         name,
         nodes: nodes as u32,
-        age_seconds: ((now - updated_at) / 1_000).max(0) as u32,
+        age_seconds: age_seconds(updated_at),
     };
     Ok(WorkflowList { has_more: rows.len() > PAGE, workflows: rows.into_iter().take(PAGE).map(summary).collect() })
 }
@@ -144,6 +144,7 @@ pub async fn purge(app: &App, caller: &Caller, id: &str) -> Result<()> {
     if !state.deleted {
         return Err(Failure::conflict("Only a workflow in the trash can be deleted for good."));
     }
+    turns::conversations::delete_all(app, &room).await?;
     app.db.write([sql!("DELETE FROM workflows WHERE id = $1", id)]).await?;
     app.rooms.close(id);
     Ok(())

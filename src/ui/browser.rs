@@ -124,3 +124,34 @@ pub fn thumbnail(hash: &str) -> String {
 pub fn original(asset: &str) -> String {
     format!("/media/{asset}")
 }
+
+pub fn is_framed() -> bool {
+    window().parent().is_ok_and(|parent| parent.is_some_and(|parent| parent != window()))
+}
+
+/// May be called while rendering.
+pub fn warn_before_leaving(unsaved: Signal<bool>) {
+    Effect::new(move || {
+        window_event_listener(leptos::ev::beforeunload, move |event| {
+            if unsaved.try_get_untracked() == Some(true) {
+                event.prevent_default();
+            }
+        });
+    });
+}
+
+/// Passes on the data of each server-sent event, until the stream ends or breaks.
+pub async fn read_events(response: &gloo_net::http::Response, mut on_data: impl FnMut(&str)) -> Option<()> {
+    let reader: web_sys::ReadableStreamDefaultReader = response.body()?.get_reader().unchecked_into();
+    let mut pending = Vec::new();
+    loop {
+        let read = wasm_bindgen_futures::JsFuture::from(reader.read()).await.ok()?;
+        pending
+            .extend(js_sys::Reflect::get(&read, &"value".into()).ok()?.dyn_into::<js_sys::Uint8Array>().ok()?.to_vec());
+        let whole = pending.iter().rposition(|byte| *byte == b'\n').unwrap_or(0);
+        String::from_utf8_lossy(pending.drain(..whole).as_slice())
+            .lines()
+            .filter_map(|line| line.strip_prefix("data:"))
+            .for_each(&mut on_data);
+    }
+}

@@ -3,9 +3,13 @@
 mod browser;
 mod canvas;
 mod chat;
+mod chatbots;
+mod conversation;
 mod editor;
+mod form;
 mod home;
 mod icons;
+mod memory;
 mod parts;
 mod runs;
 mod settings;
@@ -13,6 +17,8 @@ mod settings;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::chatbot::{Chatbot, Chatbots, Visit};
+use crate::domain::memory::BackendForm;
 use crate::domain::protocol::{Editor, SettingsView, Setup, WorkflowList};
 
 const DATA_ELEMENT: &str = "page-data";
@@ -23,6 +29,9 @@ pub enum Page {
     Home { list: WorkflowList, setup: Setup },
     Editor(Box<Editor>),
     Settings(SettingsView),
+    Chatbots(Chatbots),
+    Chatbot { chatbot: Box<Chatbot>, visit: Box<Visit>, backends: Vec<BackendForm> },
+    Visit(Box<Visit>),
     Error(String),
 }
 
@@ -32,6 +41,9 @@ impl Page {
             Self::Home { list, setup } => home::page(list, setup),
             Self::Editor(editor) => editor::page(*editor),
             Self::Settings(view) => settings::page(view),
+            Self::Chatbots(list) => chatbots::list_page(list),
+            Self::Chatbot { chatbot, visit, backends } => chatbots::settings_page(*chatbot, *visit, backends),
+            Self::Visit(visit) => chatbots::visit_page(*visit),
             Self::Error(message) => parts::error_page(message),
         }
     }
@@ -42,6 +54,8 @@ pub fn shell(page: Page, options: LeptosOptions) -> impl IntoView {
     let title = match &page {
         Page::Editor(editor) => format!("{} · Hopwire", editor.name),
         Page::Settings(_) => "Settings · Hopwire".to_owned(),
+        Page::Chatbots(_) | Page::Chatbot { .. } => "Chatbots · Hopwire".to_owned(),
+        Page::Visit(visit) => visit.look.name.clone(),
         _ => "Hopwire".to_owned(),
     };
     // With no `<` in it, no text can close the script element.

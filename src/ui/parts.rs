@@ -107,3 +107,26 @@ pub fn error_page(message: String) -> AnyView {
     }
     .into_any()
 }
+
+/// The top bar of the pages that list things.
+pub fn section_bar(current: &'static str) -> AnyView {
+    let link = |(path, name): (&'static str, &'static str)| view! { <a href=path aria-current=(name == current).then_some("page")>{name}</a> };
+    let sections = [("/", "Workflows"), ("/chatbots", "Chatbots"), ("/settings", "Settings")];
+    top_bar(view! { <nav aria-label="Sections">{sections.map(link).collect_view()}</nav> }.into_any())
+}
+
+/// For what cannot be undone: the first click only asks.
+pub fn confirming_button(
+    label: &'static str,
+    question: &'static str,
+    action: impl Fn() + Send + Sync + 'static,
+) -> AnyView {
+    let (sure, action) = (RwSignal::new(false), Callback::new(move |()| action()));
+    view! {
+        <button type="button" class="button small danger" on:blur=move |_| _ = sure.try_set(false)
+            on:click=move |_| if sure.get() { action.run(()) } else { sure.set(true) }>
+            {move || if sure.get() { question } else { label }}
+        </button>
+    }
+    .into_any()
+}

@@ -3,8 +3,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod assistant_runs;
+mod chatbots;
 mod command_line;
 mod context;
+mod conversations;
 mod crashes;
 mod editing;
 mod generators;
@@ -21,3 +23,4 @@ mod spreadsheets;
 mod support;
 mod sweeping;
 mod turns;
+mod visitor_memory;

@@ -27,6 +27,9 @@ pub struct Parked {
     /// What the last calls left for the server to do, each with the index of its result.
     #[serde(default)]
     pub errands: Vec<(usize, Errand)>,
+    /// Older messages, whose summary is to open the conversation.
+    #[serde(skip)]
+    pub to_summarise: Option<String>,
 }
 
 impl Parked {
@@ -40,12 +43,20 @@ impl Parked {
             read_revision: revision,
             busy_ms: 0,
             errands: Vec::new(),
+            to_summarise: None,
         }
     }
 
     /// State that cannot be read, or of another version, counts as not parked.
     pub fn read(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok().filter(|parked: &Self| parked.version == VERSION)
+    }
+
+    /// Call before anything is sent.
+    pub fn open_with(&mut self, note: &str) {
+        if let Some(Message::User { text, .. }) = self.messages.first_mut() {
+            text.insert_str(0, note);
+        }
     }
 
     /// Tells the model what others changed, if that fits. Whatever it is not told stays guarded;

@@ -16,6 +16,7 @@ pub use agents::{AGENTS, Agent, Roster};
 pub use errand::{Errand, plan_words, results_words, run_words};
 pub use hop::Parked;
 pub use message::{Message, Reply, ToolCall, ToolResult};
+pub use seed::Earlier;
 pub use turn::{Approval, Call, Ending, HopReply, Request, Step, Turn};
 
 pub const TOOL_CHANGED: &str = "The selected tool cannot change during a turn.";

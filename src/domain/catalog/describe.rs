@@ -35,7 +35,7 @@ pub fn signature(kind: &Kind) -> String {
         let _ = write!(
             line,
             " {{{}}}",
-            listing(kind.settings.iter().filter(|setting| setting.name != "lists").map(setting))
+            listing(kind.settings.iter().filter(|setting| !setting.hidden || setting.name == "columns").map(setting))
         );
     }
     format!("{line} {}", kind.summary)

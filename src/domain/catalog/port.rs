@@ -53,11 +53,21 @@ pub struct Port {
     pub gathers: bool,
     /// Is meant only when it is named, or when no other port fits.
     pub secondary: bool,
+    /// When this output has nothing, an optional input goes without instead of being skipped.
+    pub sometimes_empty: bool,
 }
 
 impl Port {
     pub const fn new(name: &'static str, medium: Medium) -> Self {
-        Self { name: Cow::Borrowed(name), medium, required: true, many: false, gathers: false, secondary: false }
+        Self {
+            name: Cow::Borrowed(name),
+            medium,
+            required: true,
+            many: false,
+            gathers: false,
+            secondary: false,
+            sometimes_empty: false,
+        }
     }
 
     /// A port that a node's settings give it.
@@ -77,6 +87,11 @@ impl Port {
 
     pub const fn gathering(mut self) -> Self {
         self.gathers = true;
+        self
+    }
+
+    pub const fn sometimes_empty(mut self) -> Self {
+        self.sometimes_empty = true;
         self
     }
 

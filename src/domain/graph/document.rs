@@ -1,7 +1,7 @@
 //! Nodes, wires and the indexes over them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -202,6 +202,13 @@ impl Graph {
             .chain((2..).map(|number: u32| format!("{stem}_{number}")))
             .find(|id| !self.ids.contains_key(id) && !taken(id))
             .unwrap_or(stem)
+    }
+
+    /// Those nodes, and the wires among them.
+    pub fn only(&self, keys: &BTreeSet<Key>) -> Self {
+        let nodes = keys.iter().filter_map(|key| self.node(*key)).cloned().collect();
+        let edges = keys.iter().flat_map(|key| self.incoming(*key)).filter(|edge| keys.contains(&edge.from));
+        Stored { nodes, edges: edges.cloned().collect(), next_key: self.next_key }.into()
     }
 
     pub fn next_key(&self) -> Key {

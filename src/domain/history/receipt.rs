@@ -48,6 +48,15 @@ impl Mark {
     }
 }
 
+impl ReceiptLine {
+    pub fn words(&self) -> String {
+        let has_values = !(self.before.is_empty() && self.after.is_empty());
+        let values =
+            if has_values { format!(": “{}” to “{}”", self.before, self.after) } else { String::new() };
+        format!("{} {}{values}", self.mark.symbol(), self.subject)
+    }
+}
+
 impl Receipt {
     /// `graph` is the graph after `changes`.
     pub fn record(&mut self, graph: &Graph, changes: &[Change]) {

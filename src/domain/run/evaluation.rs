@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::lists::{MAX_ITEMS, Mismatch, Slot, Spread, Stream, collected};
 use super::{CacheKey, Call, Estimate, Item, Prices, Produced, Quote};
 use crate::domain::catalog::{Control, Medium, Port, Task, Work};
-use crate::domain::graph::{Graph, Key, Node, problems};
+use crate::domain::graph::{Edge, Graph, Key, Node, problems};
 use crate::domain::words::{clip, count};
 
 const LABEL_CHARS: usize = 40;
@@ -168,11 +168,16 @@ impl<'a> Evaluation<'a> {
         let edges = ports.iter().flat_map(|port| {
             self.graph.incoming(node.key).iter().filter(|edge| edge.input == port.name).map(move |edge| (port, edge))
         });
-        let stream = |from: Key, output: &str| {
-            let index = self.graph.node(from)?.outputs().iter().position(|port| port.name == output)?;
-            self.streams.get(&from)?.get(index)
+        let stream = |port: &Port, edge: &Edge| {
+            let outputs = self.graph.node(edge.from)?.outputs();
+            let index = outputs.iter().position(|output| output.name == edge.output)?;
+            let goes_without = outputs[index].sometimes_empty && !port.required;
+            self.streams
+                .get(&edge.from)?
+                .get(index)
+                .filter(|stream| !(goes_without && stream.slots[0].0 == Slot::Skipped))
         };
-        edges.filter_map(|(port, edge)| Some((port, stream(edge.from, &edge.output)?))).collect()
+        edges.filter_map(|(port, edge)| Some((port, stream(port, edge)?))).collect()
     }
 
     /// Titles, positions and the way lists meet do not change what one call makes.

@@ -53,6 +53,12 @@ arguments![
     bool => |flag| Self::from(i64::from(flag)),
 ];
 
+impl Argument {
+    pub fn json(record: &impl serde::Serialize) -> serde_json::Result<Self> {
+        serde_json::to_string(record).map(Self::from)
+    }
+}
+
 impl Statement {
     fn bound(&self) -> sqlx::Result<AnyArguments> {
         let mut bound = AnyArguments::default();
@@ -118,7 +124,17 @@ impl Db {
 
     /// Commits all of the statements or none.
     pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> sqlx::Result<()> {
-        self.writer.write(statements.into()).await
+        self.write_counting(statements.into()).await.map(drop)
+    }
+
+    /// Also returns how many rows the statements changed.
+    pub async fn write_counting(&self, statements: Vec<Statement>) -> sqlx::Result<u64> {
+        self.writer.write(statements).await
+    }
+
+    /// Rows of one column, which holds JSON.
+    pub async fn records<T: serde::de::DeserializeOwned>(&self, statement: Statement) -> super::Result<Vec<T>> {
+        self.rows(statement).await?.iter().map(|(text,): &(String,)| Ok(serde_json::from_str(text)?)).collect()
     }
 }
 

@@ -9,7 +9,7 @@ const MAX_GROUP: usize = 256;
 
 struct Job {
     statements: Vec<Statement>,
-    done: oneshot::Sender<sqlx::Result<()>>,
+    done: oneshot::Sender<sqlx::Result<u64>>,
 }
 
 #[derive(Clone)]
@@ -21,10 +21,13 @@ impl Writer {
         tokio::spawn(async move {
             let mut group: Vec<Job> = Vec::new();
             while jobs.recv_many(&mut group, MAX_GROUP).await > 0 {
-                let all_done = group.len() > 1 && commit(&pool, &group).await.is_ok();
-                for job in group.drain(..) {
-                    // Alone, so that one job's failure is not another's.
-                    let outcome = if all_done { Ok(()) } else { commit(&pool, std::slice::from_ref(&job)).await };
+                let together = if group.len() > 1 { commit(&pool, &group).await.ok() } else { None };
+                for (index, job) in group.drain(..).enumerate() {
+                    let outcome = match &together {
+                        Some(changed) => Ok(changed[index]),
+                        // Alone, so that one job's failure is not another's.
+                        None => commit(&pool, std::slice::from_ref(&job)).await.map(|changed| changed[0]),
+                    };
                     let _ = job.done.send(outcome);
                 }
             }
@@ -32,9 +35,9 @@ impl Writer {
         Self(sender)
     }
 
-    pub async fn write(&self, statements: Vec<Statement>) -> sqlx::Result<()> {
+    pub async fn write(&self, statements: Vec<Statement>) -> sqlx::Result<u64> {
         if statements.is_empty() {
-            return Ok(());
+            return Ok(0);
         }
         let (done, outcome) = oneshot::channel();
         self.0.send(Job { statements, done }).await.map_err(|_| sqlx::Error::WorkerCrashed)?;
@@ -42,12 +45,14 @@ impl Writer {
     }
 }
 
-async fn commit(pool: &AnyPool, jobs: &[Job]) -> sqlx::Result<()> {
-    let mut transaction = pool.begin().await?;
-    for job in jobs {
+/// Returns how many rows each job changed.
+async fn commit(pool: &AnyPool, jobs: &[Job]) -> sqlx::Result<Vec<u64>> {
+    let (mut transaction, mut changed) = (pool.begin().await?, vec![0; jobs.len()]);
+    for (job, changed) in jobs.iter().zip(&mut changed) {
         for statement in &job.statements {
-            sqlx::query_with(statement.sql, statement.bound()?).execute(&mut *transaction).await?;
+            *changed +=
+                sqlx::query_with(statement.sql, statement.bound()?).execute(&mut *transaction).await?.rows_affected();
         }
     }
-    transaction.commit().await
+    transaction.commit().await.map(|()| changed)
 }

@@ -13,19 +13,20 @@ use crate::domain::protocol::Failure;
 /// For everything but pages: nothing in it may run, even if it is opened directly.
 const INERT: &str = "default-src 'none'; style-src 'unsafe-inline'; media-src 'self'; frame-ancestors 'none'; sandbox";
 
-pub fn page_policy(nonce: &str, host: &str, reload_port: Option<u32>) -> String {
+pub fn page_policy(nonce: &str, host: &str, reload_port: Option<u32>, framed_by: &[String]) -> String {
+    let ancestors = if framed_by.is_empty() { "'none'".to_owned() } else { framed_by.join(" ") };
     let reload = reload_port.map(|port| format!(" ws://*:{port}")).unwrap_or_default();
     format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; \
          style-src-attr 'unsafe-inline'; img-src 'self'; media-src 'self'; connect-src 'self' ws://{host}{reload}; \
-         base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+         base-uri 'none'; form-action 'self'; frame-ancestors {ancestors}"
     )
 }
 
 /// Without accounts, whoever reaches the server is trusted, so other sites must not reach it:
 /// not by a request from their own page, and not by pointing their own name at this machine.
 pub async fn origin(request: Request, next: Next) -> Response {
-    let mut response = match foreign(request.headers()) {
+    let mut response = match refusal(request.headers(), request.uri().path()) {
         Some(reason) => Failure::new(403, reason).into_response(),
         None => next.run(request).await,
     };
@@ -42,12 +43,26 @@ pub async fn origin(request: Request, next: Next) -> Response {
     response
 }
 
-fn foreign(headers: &HeaderMap) -> Option<&'static str> {
-    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default();
-    if !is_loopback(host) {
+fn host(headers: &HeaderMap) -> &str {
+    headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default()
+}
+
+pub fn own_origin(headers: &HeaderMap) -> String {
+    format!("http://{}", host(headers))
+}
+
+pub fn foreign_origin(headers: &HeaderMap) -> Option<&str> {
+    headers
+        .get(header::ORIGIN)
+        .map(|origin| origin.to_str().unwrap_or_default())
+        .filter(|origin| *origin != own_origin(headers))
+}
+
+fn refusal(headers: &HeaderMap, path: &str) -> Option<&'static str> {
+    if !is_loopback(host(headers)) {
         return Some("This Host is not allowed. Open Hopwire at localhost or 127.0.0.1.");
     }
-    if headers.get(header::ORIGIN).is_some_and(|origin| *origin != format!("http://{host}")) {
+    if foreign_origin(headers).is_some() && !super::chat::is_for_other_sites(path) {
         return Some("This Origin is not allowed. Only Hopwire's own pages may call it from a browser.");
     }
     let forwarded = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -12,8 +12,7 @@ use serde::Deserialize;
 use crate::domain::catalog::Medium;
 use crate::domain::protocol::{Failure, Uploaded};
 use crate::server::media::Rendition;
-use crate::server::runs::download::{self, Bundle};
-use crate::server::{App, Caller, Result};
+use crate::server::{App, Result};
 
 const FOREVER: &str = "private, max-age=31536000, immutable";
 /// A player that asks for the rest of a video gets it in pieces.
@@ -52,32 +51,4 @@ pub async fn original(State(app): State<Arc<App>>, Path(asset): Path<String>, re
 pub async fn thumbnail(State(app): State<Arc<App>>, Path(asset): Path<String>) -> Result<Response> {
     let file = app.media.read(&asset, Rendition::Thumbnail).await?;
     Ok(([(header::CONTENT_TYPE, file.mime.as_str()), (header::CACHE_CONTROL, FOREVER)], file.bytes).into_response())
-}
-
-#[derive(Deserialize)]
-pub struct Which {
-    node: Option<String>,
-}
-
-pub async fn workflow_zip(
-    State(app): State<Arc<App>>,
-    Path(id): Path<String>,
-    Query(which): Query<Which>,
-) -> Result<Response> {
-    let bundle = download::of_workflow(&app, &Caller::local(), &id, which.node.as_deref()).await?;
-    Ok(zip(app, bundle))
-}
-
-pub async fn run_zip(State(app): State<Arc<App>>, Path(id): Path<String>) -> Result<Response> {
-    let bundle = download::of_run(&app, &Caller::local(), &id).await?;
-    Ok(zip(app, bundle))
-}
-
-fn zip(app: Arc<App>, bundle: Bundle) -> Response {
-    let name = percent_encoding::utf8_percent_encode(&bundle.name, percent_encoding::NON_ALPHANUMERIC);
-    let headers = [
-        (header::CONTENT_TYPE, "application/zip".to_owned()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{name}.zip")),
-    ];
-    (headers, Body::from_stream(bundle.zip(app))).into_response()
 }

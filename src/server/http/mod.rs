@@ -1,6 +1,8 @@
 //! The routes that are not server functions, and the rules that every request passes.
 
 mod assets;
+mod chat;
+mod downloads;
 mod guard;
 mod live;
 mod media;
@@ -13,6 +15,7 @@ use axum::middleware::from_fn;
 use axum::routing::{get, post};
 use tower_http::limit::RequestBodyLimitLayer;
 
+pub use chat::Client;
 pub use guard::page_policy;
 
 use super::App;
@@ -32,8 +35,10 @@ pub fn router(app: Arc<App>, pages_and_api: Router<Arc<App>>, site_root: &str) -
         .route("/live/{workflow}", get(live::connect))
         .route("/media/{hash}", get(media::original))
         .route("/media/{hash}/thumbnail", get(media::thumbnail))
-        .route("/w/{id}/results.zip", get(media::workflow_zip))
-        .route("/runs/{id}/results.zip", get(media::run_zip))
+        .route("/w/{id}/results.zip", get(downloads::workflow_zip))
+        .route("/runs/{id}/results.zip", get(downloads::run_zip))
+        .route("/w/{id}/conversations/{thread}", get(downloads::conversation))
+        .merge(chat::routes(&app))
         .merge(assets::routes(site_root));
     let uploads = Router::new().route("/api/media/upload", post(media::upload)).layer(DefaultBodyLimit::disable());
     limited(usual, MAX_BODY_BYTES)

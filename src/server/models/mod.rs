@@ -10,6 +10,7 @@ mod connection;
 mod gemini;
 pub(super) mod generators;
 mod incoming;
+pub(super) mod metered;
 mod ollama;
 mod responses;
 mod trouble;

@@ -14,7 +14,6 @@ use super::plan::{Subject, errors, is_stored, skip_passed_over};
 use super::store::{Allowance, Job, Stored};
 use super::{Active, MAX_ERRORS, paid};
 use crate::domain::catalog::{Category, Medium, Work};
-use crate::domain::protocol::Failure;
 use crate::domain::run::{
     CacheKey, Call, Candidate, Estimate, Evaluation, Item, Order, Outcome, Prepared, Produced, Review, Row, RunStatus,
 };
@@ -67,15 +66,7 @@ pub(super) async fn execute(subject: &Subject<'_>, active: &Active, stored: &mut
     } else {
         HashMap::new()
     };
-    let execution = Execution {
-        subject,
-        active,
-        run_id: &run_id,
-        job: &job,
-        allowance: job.allowance.into(),
-        failures: failed_before.into(),
-        tally: Mutex::default(),
-    };
+    let execution = Execution::new(subject, active, &run_id, &job, failed_before);
     let evaluation = execution.all_nodes().await?;
     let Tally { ran, cached, needs_approval, estimated_usd, real_usd, mut writes } =
         std::mem::take(&mut *execution.tally.lock());
@@ -122,6 +113,24 @@ fn review(prepared: &Prepared) -> Option<Review> {
 }
 
 impl<'a> Execution<'a> {
+    pub fn new(
+        subject: &'a Subject<'a>,
+        active: &'a Active,
+        run_id: &'a str,
+        job: &'a Job,
+        failures: HashMap<String, String>,
+    ) -> Self {
+        Self {
+            subject,
+            active,
+            run_id,
+            job,
+            allowance: job.allowance.into(),
+            failures: failures.into(),
+            tally: Mutex::default(),
+        }
+    }
+
     /// The estimate was taken from the allowance beforehand; this settles the difference.
     pub fn note_cost(&self, real: f64, estimated: f64) {
         self.allowance.lock().usd -= real - estimated;
@@ -140,7 +149,7 @@ impl<'a> Execution<'a> {
         Take { produced: Arc::default(), run_id: self.run_id.into() }
     }
 
-    async fn all_nodes(&self) -> Result<Evaluation<'a>> {
+    pub async fn all_nodes(&self) -> Result<Evaluation<'a>> {
         let Subject { graph, terms, .. } = self.subject;
         let (mut order, mut evaluation) =
             (Order::new(graph, self.job.reach.targets.as_ref()), Evaluation::new(graph, terms));
@@ -160,7 +169,7 @@ impl<'a> Execution<'a> {
         let (was_complete, mut did_work) = (prepared.signature(), false);
         if matches!(kind.work, Work::Pixels | Work::Model(_)) && was_complete.is_none() {
             did_work = self.make_rows(&mut prepared).await;
-        } else if let Some(signature) = was_complete.filter(|_| !is_stored(kind.work)) {
+        } else if let Some(signature) = was_complete.filter(|_| !is_stored(kind.work) && self.subject.guest.is_none()) {
             did_work = app.runs.cache.recall(&[signature]).await?.iter().all(|takes| takes.is_empty());
             if did_work {
                 app.runs.cache.remember(signature, [self.mark()].into());
@@ -202,6 +211,7 @@ impl<'a> Execution<'a> {
             }
         }
         self.active.note(|progress| _ = progress.calls.insert(node, (0, due.len() as u32)));
+        self.subject.guest.inspect(|guest| (guest.step)(prepared.node.spec().label));
         let shared = &*prepared;
         let calls = futures::stream::iter(due).map(|(index, key)| async move {
             let outcome = self
@@ -219,7 +229,13 @@ impl<'a> Execution<'a> {
 
     /// Stays pending if the run is stopped first.
     async fn make(&self, prepared: &Prepared<'_>, row: &Row, key: CacheKey) -> Result<Outcome> {
-        let (Subject { app, notes, room, .. }, node) = (self.subject, prepared.node);
+        let (Subject { app, notes, terms, .. }, node) = (self.subject, prepared.node);
+        if self.subject.is_private(node.key) {
+            let own_key = blake3::keyed_hash(key.as_bytes(), crate::server::new_id().as_bytes());
+            let Some(made) = self.work(prepared, row, own_key).await? else { return Ok(Outcome::Pending) };
+            app.db.write(made.writes).await?;
+            return Ok(Outcome::Done(made.produced.into()));
+        }
         let Some(claimed) = self.active.stop.run_until_cancelled(app.runs.cache.claim(key)).await else {
             return Ok(Outcome::Pending);
         };
@@ -235,20 +251,25 @@ impl<'a> Execution<'a> {
         if let Some(reason) = self.failures.lock().get(key.to_hex().as_str()) {
             return Ok(Outcome::Failed(reason.clone()));
         }
-        let (made, kept_for) = match node.spec().work {
-            Work::Model(task) => {
-                let remember =
-                    |failure: &Failure| _ = self.failures.lock().insert(key.to_string(), failure.message.clone());
-                (paid::call(self, prepared, row, key, task).await.inspect_err(remember)?, Some(room.id.as_str()))
-            }
-            _ => (self.active.stop.run_until_cancelled(self.pixels(prepared, row)).await.transpose()?, None),
+        let Some(Made { produced, mut writes, _entry }) = self.work(prepared, row, key).await? else {
+            return Ok(Outcome::Pending);
         };
-        let Some(Made { produced, mut writes, _entry }) = made else { return Ok(Outcome::Pending) };
+        let kept_for = matches!(node.spec().work, Work::Model(_)).then_some(terms.workflow.as_str());
         let take = Take { produced: produced.into(), run_id: self.run_id.into() };
         writes.push(cache::insert(key, takes.len(), &take, kept_for)?);
         notes.choose(app, node.key, key, takes.len(), writes).await?;
         app.runs.cache.remember(key, takes.iter().cloned().chain([take.clone()]).collect());
         Ok(Outcome::Done(take.produced))
+    }
+
+    async fn work(&self, prepared: &Prepared<'_>, row: &Row, key: CacheKey) -> Result<Option<Made>> {
+        let Work::Model(task) = prepared.node.spec().work else {
+            return self.active.stop.run_until_cancelled(self.pixels(prepared, row)).await.transpose();
+        };
+        paid::call(self, prepared, row, key, task).await.inspect_err(|failure| {
+            self.failures.lock().insert(key.to_string(), failure.message.clone());
+            self.subject.guest.filter(|_| failure.code == 402).map(|guest| guest.refusal.set(failure.clone()));
+        })
     }
 
     async fn pixels(&self, prepared: &Prepared<'_>, row: &Row) -> Result<Made> {

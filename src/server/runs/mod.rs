@@ -7,6 +7,7 @@ mod lookup;
 pub(super) mod notes;
 mod paid;
 mod plan;
+mod published;
 mod store;
 mod sweep;
 pub mod views;
@@ -21,6 +22,7 @@ use tokio::sync::{Notify, RwLock, Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
 pub use plan::{Scope, plan};
+pub(super) use published::{Guest, Published};
 pub use store::Allowance;
 
 use super::db::Db;
@@ -156,13 +158,13 @@ impl Charge {
     }
 
     /// A run that cannot be carried out or recorded ends as failed.
-    async fn carry_out(self, subject: &Subject<'_>, mut stored: Stored) -> Result<Run> {
+    async fn carry_out(self, room: &Room, subject: &Subject<'_>, mut stored: Stored) -> Result<Run> {
         let execution =
             std::panic::AssertUnwindSafe(execute::execute(subject, &self.active, &mut stored)).catch_unwind();
         let outcome = tokio::select! {
             biased;
             outcome = execution => outcome.unwrap_or_else(|_| Err(Failure::internal("A run panicked"))),
-            () = self.active.relay_to(subject.room) => Ok(()),
+            () = self.active.relay_to(room) => Ok(()),
         };
         if let Err(Failure { message, .. }) = outcome {
             stored.run.status = RunStatus::Failed;
@@ -171,7 +173,7 @@ impl Charge {
             self.app.db.write([stored.save()?]).await?;
         }
         drop(self);
-        subject.room.announce(|| Event::Runs);
+        room.announce(|| Event::Runs);
         Ok(stored.into_run())
     }
 
@@ -182,7 +184,7 @@ impl Charge {
         app.db.write([stored.save()?]).await?;
         let begun = stored.run.clone();
         let task = tokio::spawn(async move {
-            self.carry_out(&Subject::open(&app, &room, Some(stored.job.revision)).await?, stored).await
+            self.carry_out(&room, &Subject::open(&app, &room, Some(stored.job.revision)).await?, stored).await
         });
         if wait { task.await? } else { Ok(begun) }
     }
@@ -216,7 +218,7 @@ pub async fn start(app: &Arc<App>, caller: &Caller, workflow: &str, start: Start
     let has = |wanted: fn(Work) -> bool| subject.graph.nodes().any(|node| wanted(node.spec().work));
     if !has(is_stored) {
         // It is over at once, so one commit records it.
-        return charge.carry_out(&subject, stored).await;
+        return charge.carry_out(&room, &subject, stored).await;
     }
     if has(|work| matches!(work, Work::Model(_))) {
         let estimate = subject.plan(&stored.job.reach).await?.evaluation.estimate();

@@ -16,8 +16,12 @@ use crate::server::{App, Result};
 /// Enough to look at while the node is out of date.
 const LAST_ITEMS: usize = 100;
 
+/// Node, cache key and take, in order.
+pub type Choices = Vec<(Key, String, usize)>;
+
 pub struct Notes {
-    workflow: String,
+    /// Absent for a published copy, which notes nothing.
+    workflow: Option<String>,
     choices: Mutex<HashMap<(Key, CacheKey), usize>>,
     last: Mutex<HashMap<Key, Arc<Last>>>,
 }
@@ -45,10 +49,22 @@ impl Notes {
             |(node, key, take): (i64, String, i64)| Some((((node as u32).into(), key.parse().ok()?), take as usize));
         let record = |(node, record): (i64, String)| Some(((node as u32).into(), serde_json::from_str(&record).ok()?));
         Ok(Self {
-            workflow: workflow.to_owned(),
+            workflow: Some(workflow.to_owned()),
             choices: Mutex::new(choices.into_iter().filter_map(choice).collect()),
             last: Mutex::new(last.into_iter().filter_map(record).collect()),
         })
+    }
+
+    pub fn choices(&self) -> Choices {
+        let mut choices: Choices =
+            self.choices.lock().iter().map(|((node, key), take)| (*node, key.to_string(), *take)).collect();
+        choices.sort();
+        choices
+    }
+
+    pub fn fixed(choices: Choices) -> Self {
+        let choices = choices.into_iter().filter_map(|(node, key, take)| Some(((node, key.parse().ok()?), take)));
+        Self { workflow: None, choices: Mutex::new(choices.collect()), last: Mutex::default() }
     }
 
     /// The first take unless another was chosen, so that a new take elsewhere changes nothing here.
@@ -67,7 +83,12 @@ impl Notes {
     ) -> Result<()> {
         let changes = self.chosen(node, key, usize::MAX) != take;
         let upsert = "INSERT INTO choices (workflow_id, node, key, take) VALUES ($1, $2, $3, $4) ON CONFLICT (workflow_id, node, key) DO UPDATE SET take = $4";
-        also.extend(changes.then(|| sql!(upsert, &self.workflow, node.number(), key.to_string(), take)));
+        also.extend(
+            self.workflow
+                .as_ref()
+                .filter(|_| changes)
+                .map(|workflow| sql!(upsert, workflow, node.number(), key.to_string(), take)),
+        );
         app.db.write(also).await?;
         if changes {
             self.choices.lock().insert((node, key), take);
@@ -81,7 +102,7 @@ impl Notes {
 
     /// Returns the statement that stores it, if anything is new.
     pub fn record(&self, prepared: &Prepared) -> Option<Statement> {
-        let before = self.last(prepared.node.key);
+        let (workflow, before) = (self.workflow.as_ref()?, self.last(prepared.node.key));
         let failure = |row: &crate::domain::run::Row| {
             let key = row.key?.to_string();
             match &row.outcome {
@@ -101,7 +122,7 @@ impl Notes {
         self.last.lock().insert(prepared.node.key, last.into());
         let upsert = "INSERT INTO last_results (workflow_id, node, record, keys) VALUES ($1, $2, $3, $4)
             ON CONFLICT (workflow_id, node) DO UPDATE SET record = $3, keys = $4";
-        Some(sql!(upsert, &self.workflow, prepared.node.key.number(), record, keys))
+        Some(sql!(upsert, workflow, prepared.node.key.number(), record, keys))
     }
 }
 

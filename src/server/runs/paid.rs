@@ -9,7 +9,7 @@ use crate::domain::providers::Provider;
 use crate::domain::run::{CacheKey, Call, MAX_OUTPUT_TOKENS, Prepared, Produced, Row, Usage};
 use crate::domain::words::listing;
 use crate::server::models::generators::{Job, Order, Setback};
-use crate::server::models::{self, Prompt};
+use crate::server::models::{self, Listener, Prompt};
 use crate::server::spending::{Entry, Spender};
 use crate::server::{App, Result};
 
@@ -35,7 +35,12 @@ pub async fn call(
         call: Call { node: prepared.node, inputs: &row.inputs },
     };
     let (quote, key) = (prepared.quote(prices, row), key.to_string());
-    let Some(_turn) = stop.run_until_cancelled(app.runs.turn_at(provider)).await else { return Ok(None) };
+    let guest = execution.subject.guest;
+    let speaks = guest.filter(|guest| guest.speaker == Some(prepared.node.key) && prepared.rows.len() == 1);
+    // A visitor's one reply does not queue behind other visitors or the owner's long lists.
+    let turn =
+        async { if guest.is_some() && prepared.rows.len() == 1 { None } else { app.runs.turn_at(provider).await } };
+    let Some(_turn) = stop.run_until_cancelled(turn).await else { return Ok(None) };
 
     let price = quote.and(prices.of(&prepared.model));
     let cost = |entry: &Entry, usage: Option<Usage>| {
@@ -54,9 +59,13 @@ pub async fn call(
         Some((entry, None)) => return fail(&entry, Setback::charged(UNCERTAIN.to_owned())).await,
         None if execution.must_ask_again() => return Ok(None),
         None => {
-            match Entry::reserve(app, Spender::Run { id: execution.run_id, key: &key }, &prepared.model, quote, stop)
-                .await?
-            {
+            let spender = Spender {
+                run: Some(execution.run_id),
+                key: Some(&key),
+                turn: None,
+                purse: guest.map(|guest| guest.purse),
+            };
+            match Entry::reserve(app, spender, &prepared.model, quote, stop).await? {
                 Some(entry) => (entry, None),
                 None => return Ok(None),
             }
@@ -72,7 +81,15 @@ pub async fn call(
             Err(setback) => return fail(&entry, setback).await,
         }
     }
-    let Some(outcome) = stop.run_until_cancelled(finish(order, &prepared.model, job.as_ref(), quote.is_some())).await
+    let Some(outcome) = stop
+        .run_until_cancelled(finish(
+            order,
+            &prepared.model,
+            job.as_ref(),
+            quote.is_some(),
+            speaks.map_or(&|_| {}, |guest| guest.text),
+        ))
+        .await
     else {
         if let Some(job) = &job {
             order.cancel(job).await;
@@ -101,9 +118,10 @@ async fn finish(
     model: &str,
     job: Option<&Job>,
     priced: bool,
+    listener: Listener<'_>,
 ) -> Result<(Produced, Option<Usage>), Setback> {
     let made = match job {
-        _ if order.task == Task::Text => return write(order, model, priced).await,
+        _ if order.task == Task::Text => return write(order, model, priced, listener).await,
         Some(job) => order.wait_for(job).await?,
         None => order.make().await?,
     };
@@ -114,6 +132,7 @@ async fn write(
     Order { app, call, .. }: Order<'_>,
     model: &str,
     priced: bool,
+    listener: Listener<'_>,
 ) -> Result<(Produced, Option<Usage>), Setback> {
     let outputs = call.node.outputs();
     let fields: Vec<&str> = outputs.iter().skip(1).map(|port| &*port.name).collect();
@@ -138,7 +157,7 @@ async fn write(
         max_tokens: priced.then_some(MAX_OUTPUT_TOKENS),
         pays_once: true,
     };
-    let reply = models::reply(app, model, prompt, &|_| {}).await?;
+    let reply = models::reply(app, model, prompt, listener).await?;
     let usage = Some(reply.usage).filter(|usage| usage.output > 0);
     let produced =
         answer(reply.text.trim(), &fields).map_err(|message| Setback { usage, ..Setback::charged(message) })?;

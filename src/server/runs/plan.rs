@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::lookup;
 use super::notes::Notes;
+use super::published::Guest;
 use crate::domain::catalog::Work;
 use crate::domain::graph::{Graph, Key};
 use crate::domain::protocol::Failure;
@@ -67,11 +68,12 @@ impl Reach {
 /// A workflow at one revision, with all that planning or running it needs.
 pub(super) struct Subject<'a> {
     pub app: &'a App,
-    pub room: &'a Room,
     pub notes: &'a Notes,
     pub graph: Graph,
     pub revision: u64,
     pub terms: Terms,
+    /// Present when a chatbot's visitor set it going.
+    pub guest: Option<&'a Guest<'a>>,
 }
 
 pub(super) struct Planned<'a> {
@@ -93,7 +95,19 @@ impl<'a> Subject<'a> {
         let (mut graph, revision) = (state.graph.clone(), revision.unwrap_or(state.revision));
         room.batches_after(&state, revision).await?.iter().rev().for_each(|batch| graph.roll_back(&batch.changes));
         drop(state);
-        Ok(Self { app, room, notes: Notes::of(app, room).await?, graph, revision, terms: app.settings.terms(&room.id) })
+        Ok(Self {
+            app,
+            guest: None,
+            notes: Notes::of(app, room).await?,
+            graph,
+            revision,
+            terms: app.settings.terms(&room.id),
+        })
+    }
+
+    /// What the node makes must stay out of the cache.
+    pub fn is_private(&self, node: Key) -> bool {
+        self.guest.is_some_and(|guest| guest.private.contains(&node))
     }
 
     /// Fills in what the cache has for nodes of one wave. A take that `run` made counts as new enough.
@@ -106,7 +120,9 @@ impl<'a> Subject<'a> {
         for prepared in wave.iter_mut().filter(|prepared| matches!(prepared.node.spec().work, Work::Lookup)) {
             lookup::settle(self.app, prepared).await?;
         }
-        let stored = wave.iter_mut().filter(|prepared| is_stored(prepared.node.spec().work));
+        let stored = wave
+            .iter_mut()
+            .filter(|prepared| is_stored(prepared.node.spec().work) && !self.is_private(prepared.node.key));
         let rows = stored.flat_map(|prepared| {
             let node = prepared.node.key;
             prepared.rows.iter_mut().enumerate().filter_map(move |(index, row)| Some((row.key?, node, index, row)))

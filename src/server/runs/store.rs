@@ -81,28 +81,28 @@ pub async fn find(app: &App, caller: &Caller, id: &str) -> Result<Stored> {
     })
 }
 
-async fn summaries(app: &App, statement: Statement) -> Result<Vec<Run>> {
-    app.db.rows(statement).await?.into_iter().map(|(run,): (String,)| Ok(serde_json::from_str(&run)?)).collect()
-}
-
 pub async fn newest(app: &App, workflow: &str, limit: usize) -> Result<Vec<Run>> {
-    summaries(
-        app,
-        sql!("SELECT summary FROM runs WHERE workflow_id = $1 ORDER BY started_at DESC LIMIT $2", workflow, limit),
-    )
-    .await
+    app.db
+        .records(sql!(
+            "SELECT summary FROM runs WHERE workflow_id = $1 ORDER BY started_at DESC LIMIT $2",
+            workflow,
+            limit
+        ))
+        .await
 }
 
 pub async fn open_in(app: &App, workflow: &str) -> Result<Vec<Run>> {
-    summaries(
-        app,
-        sql!("SELECT summary FROM runs WHERE workflow_id = $1 AND is_open = 1 ORDER BY started_at", workflow),
-    )
-    .await
+    app.db
+        .records(sql!("SELECT summary FROM runs WHERE workflow_id = $1 AND is_open = 1 ORDER BY started_at", workflow))
+        .await
 }
 
 pub async fn newest_open(app: &App, workflow: &str) -> Result<Option<Run>> {
-    Ok(open_in(app, workflow).await?.pop())
+    let newest = sql!(
+        "SELECT summary FROM runs WHERE workflow_id = $1 AND is_open = 1 ORDER BY started_at DESC LIMIT 1",
+        workflow
+    );
+    Ok(app.db.records(newest).await?.pop())
 }
 
 /// Each with its owner.

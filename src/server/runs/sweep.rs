@@ -59,6 +59,8 @@ async fn sweep(app: &App) -> Result<()> {
         "SELECT graph FROM snapshots",
         "SELECT batch FROM batches",
         "SELECT record FROM turns",
+        "SELECT message FROM messages",
+        "SELECT settings || coalesce(published, '') FROM chatbots",
         "SELECT summary || results FROM runs",
         "SELECT record || keys FROM last_results",
         "SELECT key FROM choices",

@@ -6,18 +6,17 @@ use super::ask::ask;
 use super::errands::Errands;
 use super::flight::Flight;
 use super::store::{self, Stored};
-use super::{end, end_parked, thread};
+use super::{end, end_parked, seeding, thread};
 use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Request, TOOL_CHANGED, Turn, offline};
 use crate::domain::graph::Change;
 use crate::domain::history::{Origin, turn_step};
+use crate::domain::memory::ChatMessage;
 use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
 use crate::server::db::is_duplicate;
 use crate::server::rooms::{Draft, Room, State};
-use crate::server::{App, Caller, Result};
+use crate::server::{App, Caller, Result, memory};
 
 const MAX_MESSAGE_CHARS: usize = 100_000;
-/// More than the context has room for.
-const EARLIER_TURNS: usize = 40;
 
 pub struct Hop {
     pub workflow_id: String,
@@ -26,6 +25,8 @@ pub struct Hop {
     pub number: u32,
     /// After hop 1 only its Tool is read, to check that the agent is the same.
     pub request: Request,
+    /// Read only while the editor's memory is off.
+    pub history: Vec<ChatMessage>,
 }
 
 pub async fn hop(app: &Arc<App>, caller: &Caller, hop: &Hop) -> Result<HopReply> {
@@ -34,11 +35,19 @@ pub async fn hop(app: &Arc<App>, caller: &Caller, hop: &Hop) -> Result<HopReply>
     }
     let room = app.rooms.open(caller, &hop.workflow_id).await?;
     let mut state = room.lock().await?;
-    let known = store::find(app, caller, &hop.request_id).await?;
+    let known = match store::find(app, caller, &hop.request_id).await? {
+        Some(ended) if ended.is_blank() && ended.workflow_id.as_ref() == Some(&room.id) => {
+            match ended.recalled(app).await? {
+                None => return Ok(HopReply::failure("This turn has ended.")),
+                recalled => recalled,
+            }
+        }
+        known => known,
+    };
     let resolved = app.settings.setup().roster.resolve(hop.request.tool.as_deref());
     let (agent, mut stored) = match (known, resolved) {
         (None, Err(refusal)) => return Ok(HopReply::failure(refusal)),
-        (None, Ok(agent)) => (agent, begin(app, caller, &room, &state, agent, hop).await?),
+        (None, Ok(agent)) => (agent, begin(app, caller, &room, &mut state, agent, hop).await?),
         (Some(Stored { workflow_id: None, .. }), _) => return Ok(HopReply::failure("The turn was stopped.")),
         (Some(stored), _) if stored.workflow_id.as_ref() != Some(&room.id) => {
             return Err(Failure::conflict(
@@ -102,7 +111,7 @@ async fn begin(
     app: &Arc<App>,
     caller: &Caller,
     room: &Room,
-    state: &State,
+    state: &mut State,
     agent: &Agent,
     hop: &Hop,
 ) -> Result<Stored> {
@@ -113,10 +122,19 @@ async fn begin(
     if state.flight().is_some() {
         return Err(Failure::conflict("The assistant is still answering. Wait for it, or stop it."));
     }
-    let mut earlier = store::newest(app, room, state, EARLIER_TURNS, 0).await?;
-    if let Some(last) = earlier.last_mut() {
+    let mut rows = store::newest_rows(app, room, state, seeding::turns_wanted(app).max(1), 0).await?;
+    if let Some(last) = rows.last_mut() {
         end_parked(app, room, state, last, Ending::Stopped).await?;
     }
+    let choice = app.settings.memory();
+    let mut last = rows.last().filter(|last| last.memory == choice.backend).map(|last| last.position);
+    let mut earlier = store::recall(app, rows, seeding::turns_wanted(app).max(1)).await?;
+    // There is no thread yet, it has expired, or it is in a backend that is no longer the chosen one.
+    if last.is_none() || (earlier.is_empty() && choice.remembers()) {
+        thread::switch(app, room, state, memory::open(app, &choice)?.create_thread().await?).await?;
+        (last, earlier) = (None, Vec::new());
+    }
+    let earlier = if choice.remembers() { seeding::stored(earlier) } else { seeding::sent(&hop.history) };
 
     let mut request = hop.request.clone();
     request.selection.retain(|id| state.graph.find(id).is_some());
@@ -129,28 +147,25 @@ async fn begin(
         request,
         ..Turn::default()
     };
-    let position = earlier.last().map_or(0, |last| last.position + 1);
+
     let stored = Stored {
         workflow_id: Some(room.id.clone()),
         thread_id: Some(state.thread_id.clone()),
-        position,
-        parked: Some(seed(agent, earlier, &turn, state)),
+        memory: choice.backend,
+        position: last.map_or(0, |last| last + 1),
+        parked: Some(seeding::seed(app, agent, &earlier, &turn, state)),
         ..Stored::new(caller, turn)
     };
-    match app.db.write([stored.insert()?]).await {
+    match app.db.write(stored.insert(app).await?).await {
         Err(error) if is_duplicate(&error) => Err(Failure::conflict("The turn was stopped.")),
         written => Ok(written.map(|()| stored)?),
     }
 }
 
-fn seed(agent: &Agent, earlier: Vec<Stored>, turn: &Turn, state: &State) -> Parked {
-    let earlier: Vec<_> = earlier.into_iter().map(|stored| (stored.turn, stored.reverted)).collect();
-    Parked::seed(agent, &earlier, turn, &state.graph, state.revision)
-}
-
 async fn restore(app: &App, room: &Room, state: &State, agent: &Agent, stored: &mut Stored) -> Result<Parked> {
     let Some(mut parked) = stored.parked.take().filter(|parked| parked.agent == agent.id) else {
-        return Ok(seed(agent, store::newest(app, room, state, EARLIER_TURNS, 1).await?, &stored.turn, state));
+        let earlier = seeding::stored(store::newest(app, room, state, seeding::turns_wanted(app), 1).await?);
+        return Ok(seeding::seed(app, agent, &earlier, &stored.turn, state));
     };
     let unseen = unseen(room, state, &stored.turn, &parked).await?;
     parked.catch_up(&stored.turn, &state.graph, state.revision, &unseen);
@@ -192,7 +207,7 @@ async fn fly(
     let mut changes = Vec::new();
     match (flight.abort_reason(), answer) {
         (Some(ending), _) => turn.end(flight.text(), ending),
-        (None, Some(Err(reason))) => turn.end(flight.text(), Ending::Failed(reason)),
+        (None, Some(Err(failure))) => turn.end(flight.text(), Ending::Failed(failure.message)),
         (None, Some(Ok(reply))) => {
             let unseen = unseen(room, &state, turn, &parked).await?;
             changes = parked.advance(agent, turn, reply, &mut state.graph, &unseen);
@@ -211,7 +226,7 @@ async fn fly(
     };
     stored.parked = Some(parked);
     state.set_flight(None);
-    writes.push(stored.update());
+    writes.extend(stored.update(app).await?);
     room.commit(&mut state, draft, writes).await?;
     thread::announce(room, &state, &stored);
     stored.turn.reply(number).or_else(|| stored.turn.awaiting()).ok_or_else(|| Failure::internal("A hop left no step"))

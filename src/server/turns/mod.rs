@@ -3,9 +3,11 @@
 //! Every change to a turn happens under its room's lock.
 
 mod ask;
+pub mod conversations;
 mod errands;
 mod flight;
 mod hop;
+mod seeding;
 pub(super) mod store;
 pub mod thread;
 
@@ -37,7 +39,7 @@ pub async fn stop(app: &Arc<App>, caller: &Caller, request_id: &str) -> Result<(
         // Stop has overtaken the first hop, which must find the turn ended.
         let mut turn = Turn { id: request_id.to_owned(), ..Turn::default() };
         turn.end(String::new(), Ending::Stopped);
-        match app.db.write([Stored::new(caller, turn).insert()?]).await {
+        match app.db.write(Stored::new(caller, turn).insert(app).await?).await {
             Err(error) if is_duplicate(&error) => {}
             written => return Ok(written?),
         }
@@ -55,7 +57,7 @@ async fn end(app: &Arc<App>, room: &Room, request_id: &str, ending: Ending) -> R
 
 pub(super) async fn lock_with_no_live_turn<'a>(app: &Arc<App>, room: &'a Room) -> Result<MutexGuard<'a, State>> {
     let state = lock_after_aborting(room, &Ending::Stopped, |_| true).await?;
-    if let Some(mut last) = store::newest(app, room, &state, 1, 0).await?.pop() {
+    if let Some(mut last) = store::newest_rows(app, room, &state, 1, 0).await?.pop() {
         end_parked(app, room, &state, &mut last, Ending::Stopped).await?;
     }
     Ok(state)
@@ -83,7 +85,7 @@ async fn end_parked(app: &Arc<App>, room: &Room, state: &State, stored: &mut Sto
             tokio::spawn(async move { runs::stop(&app, &owner, &approval.run).await });
         }
         stored.turn.end(String::new(), ending);
-        app.db.write([stored.update()]).await?;
+        app.db.write(stored.update(app).await?).await?;
         thread::announce(room, state, stored);
     }
     Ok(())
@@ -94,7 +96,7 @@ pub async fn quickstart(app: &Arc<App>, caller: &Caller, description: String) ->
     let request = Request { text: description, ..Request::default() };
     hop::check(app, &request).await?;
     let id = workflows::create(app, caller, &name_for(&request.text), None).await?;
-    let mut next = Hop { workflow_id: id.clone(), request_id: new_id(), number: 1, request };
+    let mut next = Hop { workflow_id: id.clone(), request_id: new_id(), number: 1, request, history: Vec::new() };
     loop {
         let reply = hop(app, caller, &next).await?;
         if !reply.should_continue {

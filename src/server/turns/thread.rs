@@ -29,7 +29,7 @@ pub(in crate::server) fn announce(room: &Room, state: &State, stored: &Stored) {
 
 pub(in crate::server) async fn newest(app: &App, room: &Room, state: &State, skip: u32) -> Result<Thread> {
     let turns = store::newest(app, room, state, PAGE, skip).await?;
-    let has_earlier = turns.first().is_some_and(|first| first.position > 0);
+    let has_earlier = turns.len() == PAGE && turns.first().is_some_and(|first| first.position > 0);
     Ok(Thread { has_earlier, turns: turns.iter().map(|stored| view(state, stored)).collect() })
 }
 
@@ -66,12 +66,18 @@ pub async fn history(app: &App, caller: &Caller, workflow_id: &str) -> Result<Hi
     Ok(History { messages })
 }
 
-/// Starts a new thread. The old one's turns stay, and can still be reverted.
+/// Starts a new conversation. The old one stays among the past ones.
 pub async fn clear(app: &std::sync::Arc<App>, caller: &Caller, workflow_id: &str) -> Result<()> {
-    let (room, thread_id) = (app.rooms.open(caller, workflow_id).await?, new_id());
-    let mut state = super::lock_with_no_live_turn(app, &room).await?;
+    let room = app.rooms.open(caller, workflow_id).await?;
+    switch(app, &room, &mut *super::lock_with_no_live_turn(app, &room).await?, new_id()).await
+}
+
+pub(super) async fn switch(app: &App, room: &Room, state: &mut State, thread_id: String) -> Result<()> {
     app.db.write([sql!("UPDATE workflows SET thread_id = $2 WHERE id = $1", &room.id, &thread_id)]).await?;
     state.thread_id = thread_id;
-    room.announce(|| Event::Thread(Thread::default()));
+    if room.has_listeners() {
+        let thread = newest(app, room, state, 0).await?;
+        room.announce(|| Event::Thread(thread));
+    }
     Ok(())
 }

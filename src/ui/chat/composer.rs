@@ -11,8 +11,8 @@ use crate::domain::catalog::Medium;
 use crate::domain::protocol::MAX_ATTACHMENTS;
 use crate::domain::words::count;
 use crate::ui::browser::{self, Storage};
-use crate::ui::icons::{self, icon};
-use crate::ui::parts::{alert, icon_button, is_submit, never};
+use crate::ui::parts::{alert, icon_button, never};
+use crate::ui::{conversation, icons};
 
 pub fn composer(chat: Chat) -> AnyView {
     let (area, picker) = (NodeRef::<Textarea>::new(), NodeRef::<Input>::new());
@@ -72,17 +72,14 @@ pub fn composer(chat: Chat) -> AnyView {
     let action = move || {
         match chat.running.get() {
         true => view! { <button class="button" data-testid="chat-stop" on:click=move |_| chat.stop()><i class="square"></i>"Stop"</button> }.into_any(),
-        false => view! {
-            <button class="button primary" data-testid="chat-send" disabled=cannot_send on:click=move |_| send()>{icon(icons::SEND)}"Send"</button>
-        }
-        .into_any(),
+        false => conversation::send_button(Signal::derive(cannot_send), Callback::new(move |()| send())),
     }
     };
     view! {
         <div class="chat-foot">
             {alert(error)}
             <div class="chips">{tool_menu::pill(chat)}{selection_chip(chat)}</div>
-            <div class="composer" on:dragover=|event| event.prevent_default() on:drop=move |event| {
+            <div class="composer" on:paste=on_paste on:dragover=|event| event.prevent_default() on:drop=move |event| {
                 event.prevent_default();
                 attach(browser::files(event.data_transfer().and_then(|transfer| transfer.files())));
             }>
@@ -90,15 +87,7 @@ pub fn composer(chat: Chat) -> AnyView {
                     {move || images.get().into_iter().map(attachment).collect_view()}
                     {move || (uploading.get() > 0).then(|| view! { <span class="quiet">"Uploading…"</span> })}
                 </div>
-                <textarea data-testid="chat-input" aria-label="Message" placeholder="Describe a change, or ask" rows="1" maxlength="100000"
-                    node_ref=area on:input=move |event| set_draft(event_target_value(&event)) on:paste=on_paste
-                    on:keydown=move |event| {
-                        if is_submit(&event) {
-                            event.prevent_default();
-                            send();
-                        }
-                    }
-                ></textarea>
+                {conversation::message_box(area, "Describe a change, or ask", 100_000, Callback::new(set_draft), Callback::new(move |()| send()))}
                 <div class="row">
                     <input type="file" hidden multiple accept="image/*" node_ref=picker disabled=chat.running
                         on:change=move |event| attach(browser::chosen_files(&event)) />

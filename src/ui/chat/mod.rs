@@ -1,24 +1,22 @@
 //! The chat panel.
 
 mod composer;
+mod past;
 mod receipt;
 mod state;
 mod tool_menu;
 mod turn;
 
-use leptos::html::Div;
 use leptos::prelude::*;
 
 pub use state::{Chat, first_message_key};
 
-use super::browser;
+use super::conversation;
 use super::icons;
 use super::parts::{icon_button, never};
 use crate::domain::assistant::offline;
 use crate::domain::run::dollars;
 
-/// How near the end still counts as being at it.
-const FOLLOW_PIXELS: i32 = 24;
 const COMMANDS: [&str; 3] = ["start from the offer cards template", "add a resize node", "how do I undo?"];
 const REQUESTS: [&str; 3] =
     ["Turn a prompt into a picture and a thumbnail", "Write a caption for a photo", "What can Hopwire do?"];
@@ -33,6 +31,8 @@ pub fn panel(chat: Chat) -> AnyView {
             .filter(|usd| *usd > 0.0)
             .map(|usd| format!("· {} today", dollars(usd)))
     };
+    let past_open = RwSignal::new(false);
+    Effect::new(move || _ = chat.running.get().then(|| past_open.set(false)));
     let cannot_clear = move || chat.running.get() || chat.turns.read().is_empty();
     view! {
         <aside class="chat" aria-label="Assistant" hidden=move || !chat.open.get()>
@@ -40,12 +40,14 @@ pub fn panel(chat: Chat) -> AnyView {
                 <h2>"Assistant"</h2>
                 <a class="model" href="/settings" title="Choose the model">{model}</a>
                 <span class="model">{spent}</span>
+                {icon_button(icons::CLOCK, "Past conversations", never, move || past_open.update(|open| *open = !*open))}
                 {icon_button(icons::TRASH, "Clear History", cannot_clear, move || chat.clear())}
                 {icon_button(icons::CLOSE, "Close the assistant", never, move || chat.close())}
             </header>
             <p class="offline" hidden=move || !offline()>
                 "No AI model is connected. Offline commands still work. "<a href="/settings">"Connect a model"</a>
             </p>
+            {move || past_open.get().then(|| past::list(chat, past_open))}
             {thread(chat, Signal::derive(offline))}
             {composer::composer(chat)}
         </aside>
@@ -54,29 +56,6 @@ pub fn panel(chat: Chat) -> AnyView {
 }
 
 fn thread(chat: Chat, offline: Signal<bool>) -> AnyView {
-    let (scroller, content) = (NodeRef::<Div>::new(), NodeRef::<Div>::new());
-    let last_top = StoredValue::new(0);
-    Effect::new(move || {
-        let (Some(scroller), Some(content)) = (scroller.get(), content.get()) else { return };
-        for element in [&content, &scroller] {
-            let scroller = scroller.clone();
-            browser::on_resize(element, move || {
-                if chat.following.get_value() {
-                    scroller.set_scroll_top(scroller.scroll_height());
-                }
-            });
-        }
-    });
-    // Only scrolling up stops the following: text that grows must not.
-    let on_scroll = move |_| {
-        let Some(scroller) = scroller.get_untracked() else { return };
-        let top = scroller.scroll_top();
-        let at_end = scroller.scroll_height() - top - scroller.client_height() <= FOLLOW_PIXELS;
-        if at_end || top < last_top.get_value() {
-            chat.following.set_value(at_end);
-        }
-        last_top.set_value(top);
-    };
     let suggestion = move |text: &'static str| view! { <button class="button" on:click=move |_| chat.say(text.to_owned(), Vec::new())>{text}</button> };
     let welcome = move || {
         view! {
@@ -86,14 +65,10 @@ fn thread(chat: Chat, offline: Signal<bool>) -> AnyView {
             </div>
         }
     };
-    view! {
-        <div class="thread" node_ref=scroller on:scroll=on_scroll tabindex="0" role="log" aria-label="Conversation">
-            <div node_ref=content>
-                <button class="button small" hidden=move || !chat.has_earlier.get() on:click=move |_| chat.load_earlier()>"Show earlier messages"</button>
-                <Show when=move || chat.turns.read().is_empty()>{welcome}</Show>
-                <For each=move || chat.turns.get() key=|(id, _)| id.clone() children=move |(_, view)| turn::turn(chat, view.into()) />
-            </div>
-        </div>
-    }
-    .into_any()
+    let turns = view! {
+        <button class="button small" hidden=move || !chat.has_earlier.get() on:click=move |_| chat.load_earlier()>"Show earlier messages"</button>
+        <Show when=move || chat.turns.read().is_empty()>{welcome}</Show>
+        <For each=move || chat.turns.get() key=|(id, _)| id.clone() children=move |(_, view)| turn::turn(chat, view.into()) />
+    };
+    conversation::log(chat.following, turns.into_any())
 }

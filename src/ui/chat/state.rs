@@ -7,6 +7,7 @@ use crate::api::chat::{chat_thread, clear_chat, revert_turn, stop_turn, take_hop
 use crate::api::runs::{approve_run, stop_run};
 use crate::domain::assistant::{Ending, Request, Turn};
 use crate::domain::history::{edit_step, turn_step};
+use crate::domain::memory::{ChatMessage, Role};
 use crate::domain::protocol::{Setup, Streaming, Thread, TurnView};
 use crate::domain::run::Estimate;
 use crate::ui::browser::{Storage, random_id, sleep};
@@ -77,6 +78,7 @@ impl Chat {
 
     /// Continues a turn that a reload interrupted, or sends the quickstart's description.
     pub fn resume(self) {
+        self.keep_in_tab();
         let key = first_message_key(&self.stage.doc.id());
         if self.running.get_untracked() {
             self.drive();
@@ -84,6 +86,36 @@ impl Chat {
             self.say(description, Vec::new());
         }
         Storage::Tab.remove(&key);
+    }
+
+    /// While the server keeps no conversation, this tab does.
+    fn keep_in_tab(self) {
+        let key = format!("hopwire.thread.{}", self.stage.doc.id());
+        if self.setup.read_untracked().forgetful {
+            let kept: Vec<TurnView> = Storage::Tab.get(&key).unwrap_or_default();
+            self.turns.write().splice(..0, kept.into_iter().filter(|view| view.turn.ending.is_some()).map(entry));
+        }
+        Effect::new(move || match self.setup.read().forgetful {
+            true => {
+                _ = Storage::Tab.set(&key, &self.turns.read().iter().map(|(_, view)| view.get()).collect::<Vec<_>>())
+            }
+            false => Storage::Tab.remove(&key),
+        });
+    }
+
+    fn history_to_send(self) -> Option<Vec<ChatMessage>> {
+        let exchange = |(_, view): &Entry| {
+            let turn = &view.read_untracked().turn;
+            let said = [
+                ChatMessage::new(Role::User, &turn.request.text),
+                ChatMessage::new(Role::Assistant, turn.last_words()),
+            ];
+            turn.ending.is_some().then_some(said)
+        };
+        self.setup
+            .read_untracked()
+            .forgetful
+            .then(|| self.turns.read_untracked().iter().filter_map(exchange).flatten().collect())
     }
 
     fn newest(self) -> Option<ArcRwSignal<TurnView>> {
@@ -103,6 +135,9 @@ impl Chat {
     }
 
     pub fn receive_thread(self, thread: Thread) {
+        if self.setup.read_untracked().forgetful && thread.turns.iter().all(|view| view.turn.ending.is_none()) {
+            return thread.turns.into_iter().for_each(|view| self.receive_turn(view));
+        }
         let is_stored = |id: &String| thread.turns.iter().any(|view| view.turn.id == *id);
         let unconfirmed = self
             .turns
@@ -201,6 +236,7 @@ impl Chat {
                     selection,
                     first.then_some(only_selection),
                     images,
+                    first.then(|| self.history_to_send()).flatten(),
                 )
                 .await;
                 match answer {

@@ -9,9 +9,10 @@ use crate::domain::assistant::{Agent, Approval, Call, Ending, Request, offline};
 use crate::domain::protocol::TurnView;
 use crate::domain::run::dollars;
 use crate::domain::words::count;
-use crate::ui::browser;
 use crate::ui::icons::{self, icon};
 use crate::ui::parts::{alert, button, icon_button};
+use crate::ui::runs::price;
+use crate::ui::{browser, conversation};
 
 pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let (id, request) = view.with_untracked(|view| (view.turn.id.clone(), view.turn.request.clone()));
@@ -22,7 +23,7 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let step = move |index: usize| {
         let (html, calls) =
             view.with_untracked(|view| (view.html[index].clone(), view.turn.steps[index].calls.clone()));
-        view! { <div class="prose" inner_html=html></div>{calls.into_iter().map(call).collect_view()} }
+        view! { {conversation::prose(html)}{calls.into_iter().map(call).collect_view()} }
     };
     let retry = move |_| chat.begin(view.get_untracked().turn.request);
     let status = move || match (ending.get(), newest.get()) {
@@ -69,9 +70,9 @@ fn message(request: Request) -> AnyView {
     let selection =
         (!request.selection.is_empty()).then(|| format!("{scope} {}", count(request.selection.len(), "selected node")));
     let context = tool.into_iter().chain(selection).collect::<Vec<_>>().join(" · ");
-    let image = |hash: &String| view! { <img src=browser::thumbnail(hash) alt="Attached image" /> };
+    let images = request.images.iter().map(|hash| browser::thumbnail(hash)).collect();
     view! {
-        <div class="said">{request.images.iter().map(image).collect_view()}<p>{request.text}</p></div>
+        {conversation::said(request.text, images)}
         {(!context.is_empty()).then(|| view! { <p class="said-with">{context}</p> })}
     }
     .into_any()
@@ -96,16 +97,15 @@ fn progress(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
         chat.streaming.get().filter(|streaming| is_current(&streaming.turn, streaming.hop)).unwrap_or_default()
     });
     let tools = Memo::new(move |_| streaming.read().tools.clone());
+    let waiting = Memo::new(move |_| streaming.read().waiting.clone());
     let running_call = |name: String| {
         let label = TOOLS.iter().find(|tool| tool.name == name).map_or("Working", |tool| tool.busy);
         view! { <p class="call" data-tool=name.clone() data-state="running"><i class="pulse"></i><span>{label}"…"</span><code>{name.clone()}</code></p> }
     };
     view! {
-        <div class="prose" inner_html=move || streaming.read().html.clone()></div>
+        {conversation::prose(Signal::derive(move || streaming.read().html.clone()))}
         {move || tools.get().into_iter().map(running_call).collect_view()}
-        <p class="call" hidden=move || !tools.read().is_empty()>
-            <i class="pulse"></i><span>{move || streaming.read().waiting.clone().unwrap_or("Working…".to_owned())}</span>
-        </p>
+        {move || tools.read().is_empty().then(|| conversation::working(waiting.get().unwrap_or("Working…".to_owned())))}
     }
     .into_any()
 }
@@ -114,7 +114,7 @@ fn approval_card(chat: Chat, Approval { run, estimate }: Approval) -> AnyView {
     let run = StoredValue::new(run);
     view! {
         <section class="approval" data-testid="run-approval" aria-label="Approval">
-            <p>{format!("This run makes {}: ", count(estimate.calls as usize, "model call"))}<strong>{estimate.words()}</strong>"."</p>
+            {price(estimate)}
             <div class="row">
                 {button("button primary small", "Approve and run", move || chat.decide(run.get_value(), Some(estimate)))}
                 {button("button small", "Decline", move || chat.decide(run.get_value(), None))}

@@ -16,6 +16,7 @@ use super::icons::{self, icon};
 use super::parts::{icon_button, rename_input, top_bar};
 use super::runs;
 use crate::api::workflows::{rename_workflow, restore_workflow};
+use crate::domain::chatbot::REPLY_KIND;
 use crate::domain::protocol::Editor;
 
 pub fn page(editor: Editor) -> AnyView {
@@ -59,6 +60,16 @@ fn bar(stage: Stage, chat: Chat) -> AnyView {
         false => view! { <button class="name" title="Rename" on:click=move |_| renaming.set(true)>{doc.name}</button> }
             .into_any(),
     };
+    let answers_chat = Memo::new(move |_| {
+        doc.geometry.track();
+        doc.graph(|graph| graph.nodes().any(|node| node.kind == REPLY_KIND))
+    });
+    let publish = move |_| {
+        spawn_local(async move {
+            doc.settled().await;
+            doc.report(super::chatbots::open_for(doc.id(), doc.name.get_untracked()).await);
+        })
+    };
     let saving = move || match (doc.saving.get(), doc.connected.get()) {
         (Saving::Done, true) => "Saved",
         (Saving::Done, false) => "Reconnecting…",
@@ -74,6 +85,7 @@ fn bar(stage: Stage, chat: Chat) -> AnyView {
         {icon_button(icons::REDO, "Redo", move || !doc.history.with(|history| history.can_redo()), move || doc.redo())}
         <a class="icon-button" href="/settings" title="Settings" aria-label="Settings">{icon(icons::GEAR)}</a>
         <button class="button" hidden=chat.open on:click=move |_| chat.open.set(true)>{icon(icons::CHAT)}"Assistant"</button>
+        <button class="button" hidden=move || !answers_chat.get() on:click=publish>"Publish as a chatbot"</button>
         {runs::bar(stage.runs)}
     }
     .into_any()

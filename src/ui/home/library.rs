@@ -7,9 +7,9 @@ use crate::api::workflows::{
     delete_workflow, duplicate_workflow, list_workflows, purge_workflow, rename_workflow, restore_workflow,
 };
 use crate::domain::protocol::{Failure, WorkflowList, WorkflowSummary};
-use crate::domain::words::count;
+use crate::domain::words::{age, count};
 use crate::ui::icons;
-use crate::ui::parts::{alert, icon_button, never, rename_input};
+use crate::ui::parts::{alert, confirming_button, icon_button, never, rename_input};
 
 #[derive(Clone, Copy)]
 struct Library {
@@ -96,7 +96,7 @@ fn row(library: Library, workflow: WorkflowSummary) -> AnyView {
     let facts = format!("{} · {}", count(workflow.nodes as usize, "node"), age(workflow.age_seconds));
     let (name, workflow) = (workflow.name.clone(), StoredValue::new(workflow));
     let id = move || workflow.get_value().id;
-    let (renaming, sure) = (RwSignal::new(false), RwSignal::new(false));
+    let renaming = RwSignal::new(false);
     let renamed = Callback::new(move |name: Option<String>| {
         renaming.set(false);
         if let Some(name) = name {
@@ -106,10 +106,7 @@ fn row(library: Library, workflow: WorkflowSummary) -> AnyView {
     let actions = if library.trash.get_untracked() {
         view! {
             <button class="button small" on:click=move |_| library.change(restore_workflow(id()))>"Restore"</button>
-            <button class="button small danger" on:blur=move |_| sure.set(false)
-                on:click=move |_| if sure.get() { library.change(purge_workflow(id())) } else { sure.set(true) }>
-                {move || if sure.get() { "Really delete for good?" } else { "Delete for good" }}
-            </button>
+            {confirming_button("Delete for good", "Really delete for good?", move || library.change(purge_workflow(id())))}
         }
         .into_any()
     } else {
@@ -133,10 +130,4 @@ fn row(library: Library, workflow: WorkflowSummary) -> AnyView {
         false => view! { <a href=format!("/w/{}", id())>{name.clone()}</a> }.into_any(),
     };
     view! { <li>{title}<span class="quiet">{facts}</span>{actions}</li> }.into_any()
-}
-
-fn age(seconds: u32) -> String {
-    let units = [(86_400, "day"), (3_600, "hour"), (60, "minute")];
-    let largest = units.into_iter().find(|(length, _)| seconds >= *length);
-    largest.map_or("just now".to_owned(), |(length, unit)| format!("{} ago", count((seconds / length) as usize, unit)))
 }

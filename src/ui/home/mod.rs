@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 
 use super::browser::{self, Storage};
 use super::chat::first_message_key;
-use super::parts::{alert, is_submit, top_bar};
+use super::parts::{alert, is_submit, section_bar};
 use crate::api::workflows::create_workflow;
 use crate::domain::canvas::{Scene, geometry::curve};
 use crate::domain::protocol::{Setup, WorkflowList};
@@ -61,7 +61,7 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
         .into_any(),
     };
     view! {
-        {top_bar(view! { <span class="spacer"></span><a class="button" href="/settings">"Settings"</a> }.into_any())}
+        {section_bar("Workflows")}
         <main class="page">
             <h1><label for="description">"Describe a workflow"</label></h1>
             <div class="composer quickstart">

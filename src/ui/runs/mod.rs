@@ -13,6 +13,7 @@ use leptos::task::spawn_local;
 
 pub use bar::bar;
 pub use items::shown;
+pub use pauses::price;
 pub use preview::{badge, preview, remedies, takes_line};
 pub use viewer::Viewing;
 

@@ -33,11 +33,15 @@ pub fn dialogs(runs: Runs) -> AnyView {
     .into_any()
 }
 
+pub fn price(estimate: Estimate) -> AnyView {
+    view! { <p>{format!("This run makes {}: ", count(estimate.calls as usize, "model call"))}<strong>{estimate.words()}</strong>"."</p> }.into_any()
+}
+
 fn approval(runs: Runs, id: String, estimate: Estimate) -> AnyView {
     let id = StoredValue::new(id);
     let cancel = move || runs.follow(None, stop_run(id.get_value()));
     let content = view! {
-        <p>{format!("This run makes {}: ", count(estimate.calls as usize, "model call"))}<strong>{estimate.words()}</strong>"."</p>
+        {price(estimate)}
         <p class="quiet">"Hopwire asks above the threshold in Settings, and before many calls of unknown price."</p>
         <footer class="row">
             <span class="spacer"></span>

@@ -1,20 +1,21 @@
 //! The settings page. Every change takes effect at once, in open editors too.
 
 mod agents;
+mod memory;
 mod model;
 mod provider;
 mod spending;
 
 use leptos::prelude::*;
 
-use super::parts::top_bar;
+use super::parts::section_bar;
 use crate::domain::protocol::SettingsView;
 use crate::domain::providers::PROVIDERS;
 
 pub fn page(initial: SettingsView) -> AnyView {
     let settings = RwSignal::new(initial);
     view! {
-        {top_bar(view! { <a class="crumb" href="/">"Workflows /"</a><strong>"Settings"</strong> }.into_any())}
+        {section_bar("Settings")}
         <main class="page narrow">
             <h1>"Settings"</h1>
             <h2>"Providers"</h2>
@@ -24,6 +25,8 @@ pub fn page(initial: SettingsView) -> AnyView {
             {model::form(settings)}
             <h2>"Agents"</h2>
             {agents::form(settings)}
+            <h2>"The assistant's memory"</h2>
+            {memory::form(settings.get_untracked())}
             <h2>"Spending"</h2>
             {spending::budget(settings)}
             {spending::prices(settings)}

@@ -1,6 +1,7 @@
 mod fake;
 mod runs;
 mod server;
+mod visitor;
 
 use std::io::Cursor;
 use std::time::Duration;
@@ -8,6 +9,7 @@ use std::time::Duration;
 pub use fake::*;
 use serde_json::{Value, json};
 pub use server::*;
+pub use visitor::*;
 
 /// A server with a scripted model, and a workflow whose text node `idea` says "a".
 pub async fn start() -> (Server, Fake, Workflow) {

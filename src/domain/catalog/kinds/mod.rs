@@ -8,12 +8,12 @@ macro_rules! kinds {
 }
 
 kinds! {
-    text, list, image, table, video, audio, note,
+    text, list, image, table, video, audio, chat_input, note,
     generate_image, generate_text, remove_background, upscale, generate_video, generate_speech, any_model,
     template, split, join, pick, extract,
     resize, crop, rotate, adjust, blur, composite, text_overlay, split_grid, contact_sheet, convert,
     switch, condition, collect, review,
-    output, gallery, compare,
+    output, gallery, compare, chat_reply,
 }
 
 /// What declarations are written with.

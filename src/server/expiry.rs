@@ -1,0 +1,31 @@
+//! Deletes what has expired: temporary threads, rate counts, and the words of abandoned turns.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::db::sql;
+use super::{App, now_ms};
+
+const PAUSE: Duration = Duration::from_secs(15);
+const ABANDONED_TURN_MS: i64 = 86_400_000;
+
+/// Never returns. A failed round is logged, and the next one does its work.
+pub async fn keep_sweeping(app: Arc<App>) {
+    loop {
+        let now = now_ms();
+        let deletions = [
+            sql!("DELETE FROM visitors WHERE thread_id IN (SELECT id FROM threads WHERE expires_at <= $1)", now),
+            sql!("DELETE FROM threads WHERE expires_at <= $1", now),
+            sql!("DELETE FROM flood WHERE expires_at <= $1", now),
+            sql!(
+                "UPDATE turns SET record = '', parked = NULL WHERE record <> '' AND updated_at < $1
+                 AND thread_id NOT IN (SELECT id FROM threads)",
+                now - ABANDONED_TURN_MS
+            ),
+        ];
+        if let Err(error) = app.db.write(deletions).await {
+            tracing::error!("{error}");
+        }
+        tokio::time::sleep(PAUSE).await;
+    }
+}
