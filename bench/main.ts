@@ -14,17 +14,31 @@ const BENCHMARKS: { benchmark: Benchmark }[] = [
   await import("./runs/long-list.ts"),
   await import("./images/against-sharp.ts"),
   await import("./footprint/server.ts"),
+  await import("./chatbots/crowd.ts"),
+  await import("./chatbots/long-thread.ts"),
+  await import("./canvas/against-react-flow.ts"),
+  await import("./canvas/edits.ts"),
+  await import("./canvas/tidy.ts"),
 ];
 
-const USAGE = `Usage: scripts/bench [--only PREFIX] [--json FILE]
+const NAMES_SHOWN = 4;
 
-  --only PREFIX  measure only the rows whose names begin with PREFIX
-  --json FILE    also write rows of {name, unit, ours, peer, ratio}
-  HOPWIRE_BIN    the binary to measure, in place of target/release/hopwire`;
+const USAGE = `Usage: scripts/bench [--only PREFIX] [--json FILE] [--no-react-flow]
+
+  --only PREFIX     measure only the rows whose names begin with PREFIX
+  --json FILE       also write rows of {name, unit, ours, peer, ratio}
+  --no-react-flow   leave out the canvas's peer, which takes most of the time
+  HOPWIRE_BIN       the binary to measure, in place of target/release/hopwire
+  HOPWIRE_CHROMIUM  the browser for the canvas rows`;
 
 async function main(): Promise<void> {
   const { values: flags } = parseArgs({
-    options: { only: { type: "string" }, json: { type: "string" }, help: { type: "boolean" } },
+    options: {
+      only: { type: "string" },
+      json: { type: "string" },
+      "no-react-flow": { type: "boolean" },
+      help: { type: "boolean" },
+    },
   });
   if (flags.help) return console.log(USAGE);
 
@@ -38,12 +52,21 @@ async function main(): Promise<void> {
   accessSync(HOPWIRE_BIN, constants.X_OK);
 
   const rows: Row[] = [];
-  for (const benchmark of chosen) {
-    console.error(`Measuring ${benchmark.rows.filter(wanted).join(", ")}`);
-    rows.push(...(await benchmark.run()).filter((row) => wanted(row.name)));
+  const choice = { wanted, reactFlow: !flags["no-react-flow"] };
+  try {
+    for (const benchmark of chosen) {
+      const names = benchmark.rows.filter(wanted);
+      const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : "";
+      console.error(`Measuring ${names.slice(0, NAMES_SHOWN).join(", ")}${more}`);
+      rows.push(...(await benchmark.run(choice)).filter((row) => wanted(row.name)));
+    }
+  } finally {
+    // A late failure should not cost the minutes of figures before it.
+    if (rows.length > 0) {
+      console.log(table(rows));
+      if (flags.json) writeFileSync(callerPath(flags.json), json(rows));
+    }
   }
-  console.log(table(rows));
-  if (flags.json) writeFileSync(callerPath(flags.json), json(rows));
 }
 
 try {

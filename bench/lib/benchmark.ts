@@ -9,8 +9,14 @@ export interface Row {
   peers?: Record<string, number>;
 }
 
+/** What was asked for. A benchmark whose rows are slow to take should skip the rest. */
+export interface Choice {
+  wanted(row: string): boolean;
+  reactFlow: boolean;
+}
+
 export interface Benchmark {
   /** The names of its rows, so that `--only` can choose without running anything. */
   rows: string[];
-  run(): Promise<Row[]>;
+  run(choice: Choice): Promise<Row[]>;
 }

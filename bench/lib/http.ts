@@ -1,5 +1,5 @@
 // A keep-alive client for loopback. `fetch` would take CPU from the server being measured.
-import { Agent, type OutgoingHttpHeaders, request } from "node:http";
+import { Agent, type IncomingHttpHeaders, type OutgoingHttpHeaders, request } from "node:http";
 
 export const HOST = "127.0.0.1";
 // Long enough to wait for a run over a long list.
@@ -7,13 +7,19 @@ const TIMEOUT_MS = 180_000;
 const JSON_HEADERS = { "content-type": "application/json", accept: "application/json" };
 const agent = new Agent({ keepAlive: true, timeout: TIMEOUT_MS });
 
-/** A GET, or a POST if there is a body. The answer's bytes are as sent, not decompressed. */
-export function send(
+export interface Answer {
+  headers: IncomingHttpHeaders;
+  /** As sent, not decompressed. */
+  bytes: Buffer;
+}
+
+/** A GET, or a POST if there is a body. */
+export function exchange(
   port: number,
   path: string,
   headers: OutgoingHttpHeaders = {},
   body?: string | Buffer,
-): Promise<Buffer> {
+): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const method = body === undefined ? "GET" : "POST";
     const call = request({ host: HOST, port, path, method, headers, agent }, (reply) => {
@@ -22,7 +28,7 @@ export function send(
       reply.on("error", reject);
       reply.on("end", () => {
         const bytes = Buffer.concat(chunks);
-        if (reply.statusCode === 200) resolve(bytes);
+        if (reply.statusCode === 200) resolve({ headers: reply.headers, bytes });
         else reject(new Error(`${path} answered ${reply.statusCode}: ${bytes.subarray(0, 500)}`));
       });
     });
@@ -30,6 +36,10 @@ export function send(
     call.on("error", reject);
     call.end(body);
   });
+}
+
+export async function send(...call: Parameters<typeof exchange>): Promise<Buffer> {
+  return (await exchange(...call)).bytes;
 }
 
 export async function get(port: number, path: string): Promise<string> {

@@ -9,7 +9,7 @@ export const IDEA = { id: "idea", kind: "text", settings: { text: "A bottle" } }
 export interface Workflow {
   id: string;
   revision: number;
-  nodes: { id: string; settings: Record<string, unknown> }[];
+  nodes: { id: string; position: { x: number; y: number }; settings: Record<string, unknown> }[];
 }
 
 export type Created = Pick<Workflow, "id" | "revision">;
@@ -59,6 +59,10 @@ export function create(port: number, nodes: number): Promise<Created> {
   return build(port, pipelines(nodes));
 }
 
+export function read(port: number, id: string): Promise<Workflow> {
+  return post(port, "/api/workflows/get", { id });
+}
+
 export function addNode(id: string, kind: string, settings: object = {}): object {
   return { op: "add_node", id, kind, settings };
 }
@@ -69,7 +73,7 @@ export function connect(from: string, to: string): object {
 
 /** Checks that exactly `edits` batches have landed since creation, and changed the idea. */
 export async function checkEdits(port: number, created: Created, edits: number): Promise<void> {
-  const now = await post<Workflow>(port, "/api/workflows/get", { id: created.id });
+  const now = await read(port, created.id);
   check(
     now.revision === created.revision + edits,
     `revision ${created.revision + edits}`,

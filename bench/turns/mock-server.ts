@@ -1,5 +1,6 @@
 // An instant Chat Completions server. It shares the cores with the contender, so it parses
 // no JSON and sends each precomputed stream in one write.
+import { completionEvents } from "../lib/completions.ts";
 import { listen } from "../lib/node-server.ts";
 import { IDEA } from "../lib/workflows.ts";
 import type { Calls } from "./mock.ts";
@@ -7,25 +8,8 @@ import { OPENING, TOKENS } from "./script.ts";
 
 const SERIAL = "@serial@";
 
-function stream(deltas: object[], finish_reason: string): string {
-  const head = {
-    id: `chatcmpl-${SERIAL}`,
-    object: "chat.completion.chunk",
-    created: 1,
-    model: "mock",
-  };
-  const usage = { prompt_tokens: 500, completion_tokens: 50, total_tokens: 550 };
-  const chunks = [
-    ...deltas.map((delta, index) => ({
-      choices: [
-        { index: 0, delta: index ? delta : { role: "assistant", ...delta }, finish_reason: null },
-      ],
-    })),
-    { choices: [{ index: 0, delta: {}, finish_reason }] },
-    { choices: [], usage },
-  ];
-  const events = chunks.map((chunk) => `data: ${JSON.stringify({ ...head, ...chunk })}\n\n`);
-  return `${events.join("")}data: [DONE]\n\n`;
+function stream(deltas: object[], finishReason: string): string {
+  return completionEvents(`chatcmpl-${SERIAL}`, deltas, finishReason).join("");
 }
 
 /** Ids must differ between replies: LangGraph merges messages that share one. */
