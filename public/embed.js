@@ -1,24 +1,34 @@
 // @ts-check
 /**
  * Puts a chatbot's frame where its script tag stands, or behind a button in a corner.
+ * It is a constant because a function declaration would leave its block and become the site's global.
  * @param {{name: string, colour: string, ink: string, placement: "inline" | "bottom_right" | "bottom_left"}} bot
  */
 // biome-ignore lint/correctness/noUnusedVariables: the server appends the call, with the chatbot's settings.
-function embed(bot) {
+const embed = (bot) => {
   const script = /** @type {HTMLScriptElement} */ (document.currentScript);
-  const address = script.src.replace(/\/embed\.js.*/, `?site=${encodeURIComponent(location.origin + location.pathname)}`);
+  const address = script.src.replace(
+    /\/embed\.js.*/,
+    `?site=${encodeURIComponent(location.origin + location.pathname)}`,
+  );
   const frame = Object.assign(document.createElement("iframe"), { title: bot.name });
   /** @param {() => void} add */
   const withBody = (add) => (document.body ? add() : addEventListener("DOMContentLoaded", add));
   if (bot.placement === "inline") {
-    frame.style.cssText = "display:block;box-sizing:border-box;width:100%;height:560px;border:1px solid #8884;border-radius:14px";
+    frame.style.cssText =
+      "display:block;box-sizing:border-box;width:100%;height:560px;border:1px solid #8884;border-radius:14px";
     frame.src = address;
-    withBody(() => (document.body.contains(script) ? script.after(frame) : document.body.append(frame)));
+    withBody(() =>
+      document.body.contains(script) ? script.after(frame) : document.body.append(frame),
+    );
     return;
   }
   const corner = `position:fixed;z-index:2147483000;${bot.placement.slice(7)}:20px;border:0;box-shadow:0 8px 32px #0004;`;
   frame.style.cssText = `${corner}bottom:88px;width:min(390px,100vw - 40px);height:min(620px,100dvh - 108px);border-radius:14px`;
-  const button = Object.assign(document.createElement("button"), { type: "button", ariaLabel: bot.name });
+  const button = Object.assign(document.createElement("button"), {
+    type: "button",
+    ariaLabel: bot.name,
+  });
   button.style.cssText = `${corner}bottom:20px;width:56px;height:56px;padding:15px;border-radius:50%;cursor:pointer;background:${bot.colour}`;
   /** @param {boolean} open */
   const show = (open) => {
@@ -31,4 +41,4 @@ function embed(bot) {
   button.onclick = () => show(button.ariaExpanded === "false");
   show(false);
   withBody(() => document.body.append(frame, button));
-}
+};

@@ -1,6 +1,6 @@
 // Each test gets a server and a scripted model of its own, and fails on any error in the browser.
 
-import { test as base, expect } from "@playwright/test";
+import { type BrowserContext, test as base, expect } from "@playwright/test";
 import { Api } from "./api";
 import type { Canvas } from "./canvas";
 import type { Chat } from "./chat";
@@ -12,6 +12,18 @@ const NETWORK_ERROR = /^Failed to load resource|^WebSocket connection to .* fail
 
 /** For the details of a test that makes requests fail on purpose. */
 export const CAUSES_NETWORK_ERRORS = { tag: "@network-errors" };
+
+/** Fills with the errors that a test with these tags does not expect. */
+export function recordErrors(context: BrowserContext, tags: string[]) {
+  const errors: string[] = [];
+  const isExpected = (text: string) =>
+    tags.includes(CAUSES_NETWORK_ERRORS.tag) && NETWORK_ERROR.test(text);
+  context.on("weberror", (error) => errors.push(String(error.error().stack)));
+  context.on("console", (message) => {
+    if (message.type() === "error" && !isExpected(message.text())) errors.push(message.text());
+  });
+  return errors;
+}
 
 type Fixtures = {
   model: Model;
@@ -46,13 +58,7 @@ export const test = base.extend<Fixtures>({
   },
   baseURL: ({ server }, use) => use(server.url),
   context: async ({ context }, use, { tags }) => {
-    const errors: string[] = [];
-    const isExpected = (text: string) =>
-      tags.includes(CAUSES_NETWORK_ERRORS.tag) && NETWORK_ERROR.test(text);
-    context.on("weberror", (error) => errors.push(String(error.error().stack)));
-    context.on("console", (message) => {
-      if (message.type() === "error" && !isExpected(message.text())) errors.push(message.text());
-    });
+    const errors = recordErrors(context, tags);
     await use(context);
     expect(errors, "errors in the browser").toEqual([]);
   },

@@ -1,4 +1,4 @@
-// What the fake providers share: a server on a free loopback port.
+// What the fake providers and sites share: a server on a free loopback port.
 
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";

@@ -86,6 +86,14 @@ export class Model extends LoopbackProvider {
     return tools.map((tool: { function: { name: string } }) => tool.function.name);
   }
 
+  /** The messages of the newest request, after the instructions. */
+  conversation(): string[] {
+    const { messages } = JSON.parse(this.requests.at(-1) ?? "");
+    return messages
+      .filter(({ role }: { role: string }) => role !== "system")
+      .map(({ content }: { content: string }) => content);
+  }
+
   protected async answer(request: IncomingMessage, response: ServerResponse) {
     if (this.key && request.headers.authorization !== `Bearer ${this.key}`) {
       // Like some real providers, it repeats what it was given.

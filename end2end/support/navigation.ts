@@ -1,9 +1,9 @@
 // Pages are served whole and then hydrated. These wait until one is interactive.
 
-import type { Page } from "@playwright/test";
+import type { FrameLocator, Page } from "@playwright/test";
 
-export async function hydrated(page: Page, url?: RegExp | string) {
-  if (url) await page.waitForURL(url);
+export async function hydrated(page: Page | FrameLocator, url?: RegExp | string) {
+  if (url && "waitForURL" in page) await page.waitForURL(url);
   await page.locator("body[data-hydrated]").waitFor({ state: "attached", timeout: 30_000 });
 }
 
