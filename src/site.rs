@@ -17,7 +17,7 @@ use leptos::prelude::{LeptosOptions, Owner, RenderHtml, provide_context};
 use crate::domain::protocol::Failure;
 use crate::server::chatbots::{self, Bot, visits};
 use crate::server::http::Client;
-use crate::server::{App, Caller, Result, http, memory, settings, workflows};
+use crate::server::{App, Caller, Result, components, http, memory, settings, workflows};
 use crate::ui::{Page, shell};
 
 type Shared = State<Arc<App>>;
@@ -27,6 +27,9 @@ pub fn router(app: Arc<App>, options: LeptosOptions) -> Router {
         .route("/", get(home))
         .route("/w/{id}", get(editor))
         .route("/settings", get(settings_page))
+        .route("/components", get(component_library))
+        .route("/components/{id}", get(component))
+        .route("/new-component", get(new_component))
         .route("/chatbots", get(chatbot_list))
         .route("/chatbots/{id}", get(chatbot))
         .route("/c/{id}", get(visit));
@@ -53,7 +56,24 @@ async fn editor(State(app): Shared, Path(id): Path<String>, renderer: Renderer) 
 }
 
 async fn settings_page(State(app): Shared, renderer: Renderer) -> Response {
-    renderer.render(Ok(Page::Settings(settings::view(&app))))
+    renderer.render(Ok(Page::Settings(Box::new(settings::view(&app)))))
+}
+
+async fn component_library(State(app): Shared, renderer: Renderer) -> Response {
+    renderer.render(Ok(Page::Components(components::list(&app))))
+}
+
+async fn component(State(app): Shared, Path(id): Path<String>, renderer: Renderer) -> Response {
+    renderer.render(components::get(&app, &id).map(|stored| Page::Component(Box::new(stored))))
+}
+
+#[derive(serde::Deserialize)]
+struct Original {
+    from: Option<String>,
+}
+
+async fn new_component(State(app): Shared, Query(original): Query<Original>, renderer: Renderer) -> Response {
+    renderer.render(components::draft(&app, original.from.as_deref()).map(|draft| Page::Component(Box::new(draft))))
 }
 
 async fn chatbot_list(State(app): Shared, renderer: Renderer) -> Response {
@@ -87,7 +107,7 @@ async fn visit(
         Ok(Page::Visit(Box::new(visits::visit(&app, &bot, &client.visitor, embedding.site.as_deref()).await?)))
     };
     let page = page.await;
-    renderer.render(page)
+    renderer.render_or(page, Page::VisitError)
 }
 
 async fn unknown(renderer: Renderer, request: Request) -> Response {
@@ -116,13 +136,17 @@ impl<S: Sync> FromRequestParts<S> for Renderer {
 
 impl Renderer {
     fn render(self, page: Result<Page>) -> Response {
+        self.render_or(page, Page::Error)
+    }
+
+    fn render_or(self, page: Result<Page>, error: fn(String) -> Page) -> Response {
         let status = page.as_ref().map_or_else(Failure::status, |_| StatusCode::OK);
         let nonce = Nonce::new();
         let reload_port = std::env::var_os("LEPTOS_WATCH").map(|_| self.options.reload_port);
         let policy = http::page_policy(&nonce, &self.host, reload_port, &self.framed_by);
         let html = Owner::new().with(|| {
             provide_context(nonce);
-            shell(page.unwrap_or_else(|failure| Page::Error(failure.message)), (*self.options).clone()).to_html()
+            shell(page.unwrap_or_else(|failure| error(failure.message)), (*self.options).clone()).to_html()
         });
         (status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
     }

@@ -4,6 +4,7 @@
 
 pub mod chat;
 pub mod chatbots;
+pub mod components;
 pub mod runs;
 pub mod settings;
 pub mod workflows;

@@ -32,3 +32,17 @@ endpoint!("settings/price", fn save_price(model: String, price: Option<Price>) -
 
 endpoint!("settings/memory", fn save_memory(memory: MemoryChoice, short_term: Option<ShortTerm>) -> SettingsView,
     |app, _| settings::save_memory(&app, memory, short_term).await);
+
+endpoint!("agents/save", fn save_agent(
+    id: Option<String>,
+    name: String,
+    description: Option<String>,
+    instructions: Option<String>,
+    model: Option<String>,
+    tools: Vec<String>,
+) -> SettingsView, |app, _| {
+    let [id, description, instructions, model] = [id, description, instructions, model].map(Option::unwrap_or_default);
+    settings::save_agent(&app, crate::domain::assistant::Agent { id, name, description, instructions, model, tools }).await
+});
+
+endpoint!("agents/delete", fn delete_agent(id: String) -> SettingsView, |app, _| settings::delete_agent(&app, &id).await);

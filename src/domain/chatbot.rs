@@ -197,6 +197,8 @@ pub struct Visit {
     /// The page that relative links resolve against.
     pub site: Option<String>,
     pub messages: Vec<Bubble>,
+    /// A reply is being written.
+    pub answering: bool,
 }
 
 /// A message as a visitor sees it.

@@ -4,6 +4,7 @@ pub mod assistant;
 pub mod canvas;
 pub mod catalog;
 pub mod chatbot;
+pub mod components;
 pub mod graph;
 pub mod history;
 pub mod memory;

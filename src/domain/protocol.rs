@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::assistant::{Roster, Turn};
+use super::assistant::{Agent, AgentCard, Roster, Turn};
 use super::catalog::Medium;
+use super::components::Interface;
 use super::graph::{Graph, Note, Point, Settings};
 use super::history::Batch;
 use super::memory::{BackendForm, MemoryChoice, ShortTerm};
@@ -155,19 +156,26 @@ pub struct Streaming {
     pub turn: String,
     pub hop: u32,
     pub html: String,
-    /// The tools whose calls have begun to arrive.
-    pub tools: Vec<String>,
+    /// The tools whose calls have begun to arrive, each with its words.
+    pub tools: Vec<(String, String)>,
     /// Why the model call is being tried again.
     pub waiting: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub roster: Roster,
+    pub agents: Vec<AgentCard>,
     /// `None` means offline commands.
     pub model: Option<String>,
     /// The server keeps no conversation, so the tab does.
     pub forgetful: bool,
+}
+
+impl Setup {
+    pub fn agent(&self, id: &str) -> Option<&AgentCard> {
+        self.agents.iter().find(|agent| agent.id == id)
+    }
 }
 
 /// Sent down a tab's WebSocket.
@@ -179,6 +187,7 @@ pub enum Event {
     Turn(Box<TurnView>),
     Streaming(Streaming),
     Setup(Setup),
+    Components(Vec<Interface>),
     /// A run got further, or a result was chosen. The tab asks for what it shows.
     Runs,
     Named(String),
@@ -195,6 +204,7 @@ pub struct Editor {
     pub revision: u64,
     pub graph: Graph,
     pub thread: Thread,
+    pub components: Vec<Interface>,
     pub setup: Setup,
 }
 
@@ -209,6 +219,9 @@ pub struct SettingsView {
     pub memory: MemoryChoice,
     pub short_term: ShortTerm,
     pub backends: Vec<BackendForm>,
+    pub own_agents: Vec<Agent>,
+    /// Each tool's name and description.
+    pub tools: Vec<(String, String)>,
 }
 
 /// Never holds the key.

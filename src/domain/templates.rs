@@ -46,6 +46,8 @@ pub static TEMPLATES: &[Template] = &[
     ),
     template!("new-background", "New background", "Remove a photo's background and put it on a generated one."),
     template!("support-chatbot", "Support chatbot", "Answer a site's visitors, ready to publish as a chatbot."),
+    template!("landing-page", "Landing page", "A web page with a hero, feature cards and a quote, ready to download."),
+    template!("product-catalogue-page", "Product page", "A web page with a card for each row of a spreadsheet."),
     template!("video-ad", "Video ad", "Animate a product photo, with a written script and a voice-over."),
 ];
 

@@ -121,3 +121,9 @@ pub fn age(seconds: u32) -> String {
     let largest = units.into_iter().find(|(length, _)| seconds >= *length);
     largest.map_or("just now".to_owned(), |(length, unit)| format!("{} ago", count((seconds / length) as usize, unit)))
 }
+
+/// `wanted`, or the first of it followed by the joint and 2, 3… that is free.
+pub fn first_free(wanted: &str, joint: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+    let numbered = (2..).map(|number: u32| format!("{wanted}{joint}{number}"));
+    std::iter::once(wanted.to_owned()).chain(numbered).find(|name| is_free(name)).unwrap_or_default()
+}

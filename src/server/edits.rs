@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::db::sql;
 use super::rooms::{Draft, Room, State};
-use super::{App, Caller, Result, check_request_id, turns};
+use super::{App, Caller, Result, check_request_id, components, turns};
 use crate::domain::graph::{Operation, Refusal, Rules, apply};
 use crate::domain::history::{self, Origin, edit_step, turn_step};
 use crate::domain::protocol::{EditReply, Failure, RevertReply};
@@ -97,26 +97,34 @@ async fn take_back(
     step: &str,
 ) -> Result<RevertReply> {
     let batches = room.batches_of(step).await?;
-    let Some(origin) = batches.first().map(|batch| batch.origin.undone()) else {
+    let logged = components::logged(app, room, step).await?;
+    let Some(origin) =
+        batches.first().map(|batch| &batch.origin).or(logged.first().map(|logged| &logged.origin)).map(Origin::undone)
+    else {
         return Ok(RevertReply { revision: state.revision, ..RevertReply::default() });
     };
     let done: Vec<_> = batches.into_iter().flat_map(|batch| batch.changes).collect();
-    let history::Reverted { changes, kept } = history::revert(&mut state.graph, &done);
-    let reply =
-        RevertReply { revision: state.revision + u64::from(!changes.is_empty()), reverted: changes.len() as u32, kept };
+    let history::Reverted { changes, mut kept } = history::revert(&mut state.graph, &done);
+    let mut components = app.components.edit(!logged.is_empty()).await;
+    let kept_components = components.revert(app, (room, &state.graph), logged).await;
+    kept.extend(kept_components.inspect_err(|_| state.graph.roll_back(&changes))?);
+    let count = changes.len() + components.library.changes.len();
+    let reply = RevertReply { revision: state.revision + u64::from(!changes.is_empty()), reverted: count as u32, kept };
 
     // A revert that could take nothing back leaves the turn open to another try.
     let turn = match &origin {
-        Origin::Revert { turn, reverted } if !(*reverted && changes.is_empty()) => Some((turn.clone(), *reverted)),
+        Origin::Revert { turn, reverted } if !(*reverted && count == 0) => Some((turn.clone(), *reverted)),
         _ => None,
     };
-    let mark = turn
+    let mut writes: Vec<_> = turn
         .iter()
         .map(|(turn, reverted)| turns::store::mark_reverted(turn, reverted.then_some(&reply.kept)))
         .collect();
     let step = edit_step(&request_id.clone().unwrap_or_else(super::new_id));
-    room.commit(state, Draft { request_id, step, origin, changes, reply: serde_json::to_string(&reply).ok() }, mark)
+    writes.extend(components.writes_in(room, &step, &origin)?);
+    room.commit(state, Draft { request_id, step, origin, changes, reply: serde_json::to_string(&reply).ok() }, writes)
         .await?;
+    components.publish();
     if let Some((turn, _)) = turn
         && room.has_listeners()
         && let Some(stored) = turns::store::find_any(app, &turn).await?

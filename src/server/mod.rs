@@ -1,6 +1,8 @@
 //! Storage, providers and the services behind the API. Knows nothing of Leptos.
 
+mod archive;
 pub mod chatbots;
+pub mod components;
 mod config;
 mod db;
 pub mod edits;
@@ -12,6 +14,7 @@ mod markdown;
 mod media;
 pub mod memory;
 pub mod models;
+mod pages;
 mod pixels;
 mod rooms;
 pub mod runs;
@@ -38,6 +41,7 @@ pub struct App {
     db: db::Db,
     rooms: Arc<rooms::Rooms>,
     settings: settings::Settings,
+    components: components::Shelf,
     media: media::Store,
     runs: runs::Runner,
 }
@@ -49,6 +53,7 @@ impl App {
         Ok(Arc::new(Self {
             rooms: rooms::Rooms::new(db.clone()),
             settings: settings::Settings::load(db.clone(), &config).await?,
+            components: components::Shelf::load(&db).await?,
             media: media::Store::open(db.clone(), &folder.join("media"))?,
             runs: runs::Runner::new(db.clone(), &config)?,
             db,

@@ -90,6 +90,11 @@ impl Rooms {
         if room.owner == caller.0 { Ok(room) } else { Err(Failure::not_found("workflow")) }
     }
 
+    /// As it was last committed, read without waiting for the room.
+    pub async fn stored_graph(&self, id: &str) -> Result<Graph> {
+        Ok(std::mem::take(&mut self.load(id).await?.lock_even_if_deleted().await?.graph))
+    }
+
     pub fn close(&self, id: &str) {
         self.open.lock().remove(id);
     }

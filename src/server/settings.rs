@@ -12,7 +12,8 @@ use super::db::{Db, sql};
 use super::models::Connection;
 use super::secrets::Vault;
 use super::{App, Config, Result, memory};
-use crate::domain::assistant::{Roster, offline};
+use crate::domain::assistant::tools::TOOLS;
+use crate::domain::assistant::{Agent, BUILT_IN, Roster, offline};
 use crate::domain::catalog::Task;
 use crate::domain::memory::{MemoryChoice, ShortTerm};
 use crate::domain::protocol::{Failure, ProviderView, SettingsView, Setup, Source};
@@ -23,6 +24,7 @@ use crate::domain::run::{Budget, Price, Prices, Terms};
 #[serde(default)]
 struct Saved {
     roster: Option<Roster>,
+    agents: Vec<Agent>,
     model: Option<String>,
     providers: BTreeMap<String, SavedProvider>,
     budget: Option<Budget>,
@@ -36,6 +38,10 @@ struct Saved {
 }
 
 impl Saved {
+    fn roster(&self) -> Roster {
+        self.roster.clone().unwrap_or_else(Roster::standard)
+    }
+
     fn with_prices_worked_out(mut self) -> Self {
         let mut all = Prices::shipped();
         all.models.retain(|model, _| !self.prices.contains_key(model));
@@ -91,7 +97,28 @@ impl Settings {
     }
 
     pub(super) fn setup(&self) -> Setup {
-        let saved @ Saved { roster, model, memory, .. } = &*self.saved.borrow();
+        let (model, forgetful) = (self.model_or_default(""), !self.memory().remembers());
+        let saved = self.saved.borrow();
+        Setup {
+            roster: saved.roster(),
+            agents: BUILT_IN.iter().chain(&saved.agents).map(Agent::card).collect(),
+            model,
+            forgetful,
+        }
+    }
+
+    /// The main agent, or the one that is offered as this Tool.
+    pub(super) fn agent(&self, selected_tool: Option<&str>) -> Result<Agent, &'static str> {
+        let saved = self.saved.borrow();
+        saved.roster().resolve(&saved.agents, selected_tool).cloned()
+    }
+
+    /// `None` means offline commands.
+    pub(super) fn model_or_default(&self, named: &str) -> Option<String> {
+        if !named.is_empty() {
+            return Some(named.to_owned());
+        }
+        let saved @ Saved { model, .. } = &*self.saved.borrow();
         let is_set_up = |provider: &Provider| self.is_set_up(saved, provider);
         let usable = |model: &String| {
             model == offline::MODEL || Provider::of_model(model).is_ok_and(|(provider, _)| is_set_up(provider))
@@ -103,11 +130,7 @@ impl Settings {
                 .map(|provider| format!("{}/{}", provider.id, provider.default_model))
         };
         let model = self.fixed_model.clone().or_else(|| model.clone().filter(usable)).or_else(first);
-        Setup {
-            roster: roster.clone().unwrap_or_default(),
-            model: model.filter(|model| model != offline::MODEL),
-            forgetful: memory.as_ref().is_some_and(|memory| !memory.remembers()),
-        }
+        model.filter(|model| model != offline::MODEL)
     }
 
     fn is_set_up(&self, saved: &Saved, provider: &Provider) -> bool {
@@ -142,7 +165,7 @@ impl Settings {
     pub(super) fn terms(&self, workflow: &str) -> Terms {
         let is_set_up = |provider: &&Provider| self.is_set_up(&self.saved.borrow(), provider);
         let (set_up, text_model): (Vec<&Provider>, _) =
-            (PROVIDERS.iter().filter(is_set_up).collect(), self.setup().model);
+            (PROVIDERS.iter().filter(is_set_up).collect(), self.model_or_default(""));
         let model = Box::new(move |task, named: &str| model_for_node(task, named, text_model.as_deref(), &set_up));
         Terms { workflow: workflow.to_owned(), model, prices: self.prices() }
     }
@@ -190,6 +213,8 @@ impl Settings {
             memory: self.memory(),
             short_term: self.short_term(),
             backends: memory::forms(),
+            own_agents: self.saved.borrow().agents.clone(),
+            tools: TOOLS.iter().map(|tool| (tool.name.to_owned(), tool.description.to_owned())).collect(),
         }
     }
 
@@ -236,8 +261,52 @@ pub fn setup(app: &App) -> Setup {
 }
 
 pub async fn save_roster(app: &App, roster: Roster) -> Result<SettingsView> {
-    roster.check().map_err(Failure::bad_request)?;
+    roster.check(&app.settings.saved.borrow().agents).map_err(Failure::bad_request)?;
     app.settings.change(|saved| saved.roster = Some(roster)).await
+}
+
+/// One with no id is new, and is offered as a Tool at once.
+pub async fn save_agent(app: &App, mut agent: Agent) -> Result<SettingsView> {
+    agent.model = agent.model.trim().to_owned();
+    agent.tools.sort();
+    agent.tools.dedup();
+    agent.check().map_err(Failure::bad_request)?;
+    if agent.id.is_empty() {
+        agent.id = format!("own_{}", &super::new_id()[..12]);
+        let add = |saved: &mut Saved| {
+            saved.roster.get_or_insert_with(Roster::standard).tools.push(agent.id.clone());
+            saved.agents.push(agent);
+        };
+        return app.settings.change(add).await;
+    }
+    check_own(app, &agent.id)?;
+    app.settings
+        .change(|saved| saved.agents.iter_mut().filter(|old| old.id == agent.id).for_each(|old| old.clone_from(&agent)))
+        .await
+}
+
+/// If it was the main agent, the Assistant is again.
+pub async fn delete_agent(app: &App, id: &str) -> Result<SettingsView> {
+    check_own(app, id)?;
+    let remove = |saved: &mut Saved| {
+        let Roster { main, mut tools } = saved.roster();
+        let main = if main == id { Roster::standard().main } else { main };
+        tools.retain(|tool| tool != id && *tool != main);
+        saved.roster = Some(Roster { main, tools });
+        saved.agents.retain(|agent| agent.id != id);
+    };
+    app.settings.change(remove).await
+}
+
+fn check_own(app: &App, id: &str) -> Result<()> {
+    app.settings
+        .saved
+        .borrow()
+        .agents
+        .iter()
+        .any(|agent| agent.id == id)
+        .then_some(())
+        .ok_or_else(|| Failure::not_found("agent of your own"))
 }
 
 pub async fn save_memory(app: &App, choice: MemoryChoice, short_term: Option<ShortTerm>) -> Result<SettingsView> {

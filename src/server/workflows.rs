@@ -113,6 +113,7 @@ pub async fn editor(app: &App, caller: &Caller, id: &str) -> Result<Editor> {
         graph: state.graph.clone(),
         thread: turns::thread::newest(app, &room, &state, 0).await?,
         setup: app.settings.setup(),
+        components: super::components::list(app).components,
     })
 }
 

@@ -155,3 +155,18 @@ pub async fn read_events(response: &gloo_net::http::Response, mut on_data: impl 
             .for_each(&mut on_data);
     }
 }
+
+pub fn is_light() -> bool {
+    document()
+        .document_element()
+        .and_then(|root| root.get_attribute("data-theme"))
+        .is_some_and(|theme| theme == "light")
+}
+
+pub fn switch_theme() {
+    let theme = if is_light() { "dark" } else { "light" };
+    Storage::Device.set("hopwire.theme", &theme);
+    document().document_element().map(|root| root.set_attribute("data-theme", theme));
+    // The canvas paints its own colours, and repaints on this.
+    let _ = Event::new("resize").map(|event| window().dispatch_event(&event));
+}

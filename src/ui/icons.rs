@@ -6,6 +6,7 @@ pub const CHAT: &str = "M4 5h16v11H10l-4 4v-4H4z";
 pub const CHECK: &str = "M5 12.5l4.5 4.5L19 7.5";
 pub const CLOCK: &str = "M21 12a9 9 0 1 1-18 0a9 9 0 0 1 18 0M12 7v5l3 2";
 pub const CLOSE: &str = "M6.5 6.5l11 11M17.5 6.5l-11 11";
+pub const CONTRAST: &str = "M21 12a9 9 0 1 1-18 0a9 9 0 0 1 18 0M12 3v18M12 8h5M12 12h8M12 16h5";
 pub const COPY: &str = "M9 9h11v11H9zM5 15H4V4h11v1";
 pub const EDIT: &str = "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3";
 pub const GEAR: &str = "M12 3l7.8 4.5v9L12 21l-7.8-4.5v-9zM15 12a3 3 0 1 1-6 0a3 3 0 0 1 6 0";

@@ -4,6 +4,7 @@ mod browser;
 mod canvas;
 mod chat;
 mod chatbots;
+mod components;
 mod conversation;
 mod editor;
 mod form;
@@ -18,9 +19,14 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::chatbot::{Chatbot, Chatbots, Visit};
+use crate::domain::components::{Components, StoredComponent};
 use crate::domain::memory::BackendForm;
 use crate::domain::protocol::{Editor, SettingsView, Setup, WorkflowList};
 
+/// Runs before the first paint, which the wasm would be too late for.
+#[cfg(feature = "ssr")]
+const THEME_SCRIPT: &str =
+    "try{document.documentElement.dataset.theme=JSON.parse(localStorage['hopwire.theme'])}catch{}";
 const DATA_ELEMENT: &str = "page-data";
 
 /// A page and the data that the server rendered it from, which the browser hydrates it with.
@@ -28,11 +34,14 @@ const DATA_ELEMENT: &str = "page-data";
 pub enum Page {
     Home { list: WorkflowList, setup: Setup },
     Editor(Box<Editor>),
-    Settings(SettingsView),
+    Settings(Box<SettingsView>),
+    Components(Components),
+    Component(Box<StoredComponent>),
     Chatbots(Chatbots),
     Chatbot { chatbot: Box<Chatbot>, visit: Box<Visit>, backends: Vec<BackendForm> },
     Visit(Box<Visit>),
     Error(String),
+    VisitError(String),
 }
 
 impl Page {
@@ -40,10 +49,13 @@ impl Page {
         match self {
             Self::Home { list, setup } => home::page(list, setup),
             Self::Editor(editor) => editor::page(*editor),
-            Self::Settings(view) => settings::page(view),
+            Self::Settings(view) => settings::page(*view),
+            Self::Components(list) => components::library_page(list),
+            Self::Component(stored) => components::editor_page(*stored),
             Self::Chatbots(list) => chatbots::list_page(list),
             Self::Chatbot { chatbot, visit, backends } => chatbots::settings_page(*chatbot, *visit, backends),
             Self::Visit(visit) => chatbots::visit_page(*visit),
+            Self::VisitError(message) => parts::visitors_error_page(message),
             Self::Error(message) => parts::error_page(message),
         }
     }
@@ -55,6 +67,7 @@ pub fn shell(page: Page, options: LeptosOptions) -> impl IntoView {
         Page::Editor(editor) => format!("{} · Hopwire", editor.name),
         Page::Settings(_) => "Settings · Hopwire".to_owned(),
         Page::Chatbots(_) | Page::Chatbot { .. } => "Chatbots · Hopwire".to_owned(),
+        Page::Components(_) | Page::Component(_) => "Components · Hopwire".to_owned(),
         Page::Visit(visit) => visit.look.name.clone(),
         _ => "Hopwire".to_owned(),
     };
@@ -69,6 +82,7 @@ pub fn shell(page: Page, options: LeptosOptions) -> impl IntoView {
                 <title>{title}</title>
                 <link rel="icon" href="/favicon.svg" />
                 <link rel="stylesheet" href="/pkg/hopwire.css" />
+                <script nonce=leptos::nonce::use_nonce() inner_html=THEME_SCRIPT></script>
                 <AutoReload options=options.clone() />
                 <HydrationScripts options />
                 <script type="application/json" id=DATA_ELEMENT inner_html=data></script>
@@ -84,6 +98,9 @@ pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
     console_error_panic_hook::set_once();
     let data = document().get_element_by_id(DATA_ELEMENT).and_then(|element| element.text_content());
     let page: Page = serde_json::from_str(&data.unwrap_or_default())?;
+    if let Page::Editor(editor) = &page {
+        crate::domain::components::kinds::install(editor.components.iter());
+    }
     leptos::mount::hydrate_body(move || {
         let view = page.view();
         Effect::new(|| _ = document().body().map(|body| body.set_attribute("data-hydrated", "")));

@@ -97,6 +97,10 @@ pub fn top_bar(rest: AnyView) -> AnyView {
     view! { <header class="top-bar"><a class="brand" href="/">"Hopwire"</a>{rest}</header> }.into_any()
 }
 
+pub fn visitors_error_page(message: String) -> AnyView {
+    view! { <main class="page empty"><h1>{message}</h1></main> }.into_any()
+}
+
 pub fn error_page(message: String) -> AnyView {
     view! {
         {top_bar(().into_any())}
@@ -111,8 +115,9 @@ pub fn error_page(message: String) -> AnyView {
 /// The top bar of the pages that list things.
 pub fn section_bar(current: &'static str) -> AnyView {
     let link = |(path, name): (&'static str, &'static str)| view! { <a href=path aria-current=(name == current).then_some("page")>{name}</a> };
-    let sections = [("/", "Workflows"), ("/chatbots", "Chatbots"), ("/settings", "Settings")];
-    top_bar(view! { <nav aria-label="Sections">{sections.map(link).collect_view()}</nav> }.into_any())
+    let sections =
+        [("/", "Workflows"), ("/components", "Components"), ("/chatbots", "Chatbots"), ("/settings", "Settings")];
+    top_bar(view! { <nav aria-label="Sections">{sections.map(link).collect_view()}</nav><span class="spacer"></span>{theme_button()} }.into_any())
 }
 
 /// For what cannot be undone: the first click only asks.
@@ -129,4 +134,8 @@ pub fn confirming_button(
         </button>
     }
     .into_any()
+}
+
+pub fn theme_button() -> AnyView {
+    icon_button(icons::CONTRAST, "Switch between light and dark", never, browser::switch_theme)
 }

@@ -5,6 +5,7 @@
 mod assistant_runs;
 mod chatbots;
 mod command_line;
+mod components;
 mod context;
 mod conversations;
 mod crashes;
@@ -12,6 +13,8 @@ mod editing;
 mod generators;
 mod image_files;
 mod image_nodes;
+mod own_agents;
+mod pages;
 mod provider_dialects;
 mod provider_faults;
 mod reverts;

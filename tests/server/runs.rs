@@ -206,13 +206,14 @@ async fn a_zip_has_a_safe_telling_name_for_every_result() {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-async fn four_templates_run_with_no_key_and_the_others_say_what_to_connect() {
+async fn six_templates_run_with_no_key_and_the_others_say_what_to_connect() {
     let (server, mut keyless) = (Server::start(&[]).await, 0);
     for template in hopwire::domain::templates::TEMPLATES {
         let created = server.ok("workflows/create", json!({"name": "", "template": template.id})).await;
         let run = server.ok("runs/start", json!({"workflow_id": created["id"], "wait": true})).await;
         if template.needs_no_key() {
-            assert!(run["status"] == "succeeded" && run["files"].as_u64() >= Some(3), "{run}");
+            let least = if template.id.ends_with("-page") { 1 } else { 3 };
+            assert!(run["status"] == "succeeded" && run["files"].as_u64() >= Some(least), "{run}");
             keyless += 1;
         } else {
             assert!(
@@ -225,5 +226,5 @@ async fn four_templates_run_with_no_key_and_the_others_say_what_to_connect() {
             );
         }
     }
-    assert_eq!(keyless, 4);
+    assert_eq!(keyless, 6);
 }

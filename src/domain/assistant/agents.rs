@@ -4,92 +4,160 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::tools::{self, Tool};
+use super::tools::{TOOLS, Tool, save_component};
 use super::{MAIN_AGENT_AS_TOOL, TOOL_NOT_ALLOWED};
 use crate::domain::catalog::{KINDS, signature};
+use crate::domain::components::Library;
+use crate::domain::providers::Provider;
 use crate::domain::templates::TEMPLATES;
-use crate::domain::words::{clip, listing};
+use crate::domain::words::{choices, clip, listing};
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Agent {
-    pub id: &'static str,
-    pub name: &'static str,
-    pub description: &'static str,
-    role: &'static str,
-    pub tools: &'static [&'static Tool],
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    /// Its own part of the instructions.
+    pub instructions: String,
+    /// Blank means the default text model.
+    pub model: String,
+    pub tools: Vec<String>,
 }
 
-pub static AGENTS: &[Agent] = &[
-    Agent {
-        id: "assistant",
-        name: "Assistant",
-        description: "Builds, edits and answers questions",
-        role: "You build, edit and run the workflow, and answer questions about it and about Hopwire. Run it only when asked to. \
-            A question is not a request for a change: answer it and change nothing.",
-        tools: tools::TOOLS,
-    },
-    Agent {
-        id: "workflow_builder",
-        name: "Workflow Builder",
-        description: "Adds, wires and sets up nodes",
-        role: "You build and edit the workflow; the person runs it. A question is not a request for a change: answer it and change nothing.",
-        tools: &[&tools::create_workflow::TOOL, &tools::edit_workflow::TOOL, &tools::read_workflow::TOOL],
-    },
-    Agent {
-        id: "ask",
-        name: "Ask",
-        description: "Answers questions and changes nothing",
-        role: "You answer questions about the workflow and about Hopwire. You cannot change anything; \
-            if asked to, say what to change and that removing the Ask pill lets the assistant do it.",
-        tools: &[
-            &tools::read_workflow::TOOL,
-            &tools::answer_question::TOOL,
-            &tools::plan_run::TOOL,
-            &tools::read_results::TOOL,
-        ],
-    },
-    Agent {
-        id: "run_doctor",
-        name: "Run Doctor",
-        description: "Finds out why a run failed and fixes it",
-        role: "You find out why a run failed or gave poor results. Read the errors and results first, make the smallest \
-            change that cures the cause, then run the workflow; what is up to date is not run again. Never invent or drop \
-            data, and combine lists only if every combination is wanted. If the cure is the person's, \
-            such as a key, a file or the spending cap, say exactly what they should do.",
-        tools: &[
-            &tools::read_results::TOOL,
-            &tools::read_workflow::TOOL,
-            &tools::edit_workflow::TOOL,
-            &tools::plan_run::TOOL,
-            &tools::run_workflow::TOOL,
-            &tools::answer_question::TOOL,
-        ],
-    },
-];
+/// All that the editor needs to know of an agent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentCard {
+    pub id: String,
+    pub name: String,
+    pub description: String,
+    pub can_change: bool,
+}
+
+pub static BUILT_IN: LazyLock<[Agent; 6]> = LazyLock::new(|| {
+    let agent = |id: &str, name: &str, description: &str, tools: &[&str], instructions: &str| Agent {
+        id: id.into(),
+        name: name.into(),
+        description: description.into(),
+        instructions: instructions.into(),
+        model: String::new(),
+        tools: tools.iter().map(|tool| (*tool).to_owned()).collect(),
+    };
+    [
+        agent(
+            "assistant",
+            "Assistant",
+            "Builds, edits and answers questions",
+            &Vec::from_iter(TOOLS.iter().map(|tool| tool.name)),
+            "You build, edit and run the workflow, and answer questions about it and about Hopwire. Run it only when asked to. \
+             A question is not a request for a change: answer it and change nothing.",
+        ),
+        agent(
+            "workflow_builder",
+            "Workflow Builder",
+            "Adds, wires and sets up nodes",
+            &["create_workflow", "edit_workflow", "read_workflow"],
+            "You build and edit the workflow; the person runs it. A question is not a request for a change: answer it and change nothing.",
+        ),
+        agent(
+            "ask",
+            "Ask",
+            "Answers questions and changes nothing",
+            &["read_workflow", "answer_question", "plan_run", "read_results"],
+            "You answer questions about the workflow and about Hopwire. You cannot change anything; \
+             if asked to, say what to change and that removing the Ask pill lets the assistant do it.",
+        ),
+        agent(
+            "run_doctor",
+            "Run Doctor",
+            "Finds out why a run failed and fixes it",
+            &["read_results", "read_workflow", "edit_workflow", "plan_run", "run_workflow", "answer_question"],
+            "You find out why a run failed or gave poor results. Read the errors and results first, make the smallest \
+             change that cures the cause, then run the workflow; what is up to date is not run again. Never invent or drop \
+             data, and combine lists only if every combination is wanted. If the cure is the person's, \
+             such as a key, a file or the spending cap, say exactly what they should do.",
+        ),
+        agent(
+            "component_agent",
+            "Component Agent",
+            "Writes reusable components",
+            &["list_components", "read_component", save_component::NAME],
+            "You create and edit code components. You cannot change the canvas: the person, or the Page Builder, places them.",
+        ),
+        agent(
+            "page_builder",
+            "Page Builder",
+            "Lays out a page from components",
+            &["list_components", "create_workflow", "edit_workflow", "read_workflow", "read_results"],
+            "You build web pages on the canvas from the components that exist: you place, fill, reorder and remove them, and \
+             write the page's title and description. For a new kind of component, send the person to the Component Agent.",
+        ),
+    ]
+});
 
 impl Agent {
-    pub fn named(id: &str) -> Option<&'static Self> {
-        AGENTS.iter().find(|agent| agent.id == id)
+    pub fn built_in(id: &str) -> Option<&'static Self> {
+        BUILT_IN.iter().find(|agent| agent.id == id)
     }
 
     pub fn tool(&self, name: &str) -> Option<&'static Tool> {
-        self.tools.iter().copied().find(|tool| tool.name == name)
+        TOOLS.iter().copied().find(|tool| tool.name == name && self.tools.iter().any(|allowed| allowed == name))
+    }
+
+    pub fn allowed_tools(&self) -> Vec<&'static Tool> {
+        self.tools.iter().filter_map(|name| self.tool(name)).collect()
     }
 
     pub fn can_edit(&self) -> bool {
-        self.tool("edit_workflow").is_some()
+        self.tool("edit_workflow").or(self.tool("create_workflow")).is_some()
+    }
+
+    pub fn knows_components(&self) -> bool {
+        self.tool("list_components").or(self.tool(save_component::NAME)).is_some()
+    }
+
+    pub fn card(&self) -> AgentCard {
+        let can_change = self.can_edit() || self.tool(save_component::NAME).is_some();
+        AgentCard { id: self.id.clone(), name: self.name.clone(), description: self.description.clone(), can_change }
     }
 
     /// The same bytes on every call: providers cache them, and sign thinking against them.
-    pub fn instructions(&self) -> String {
+    pub fn all_instructions(&self) -> String {
         static CATALOGUE: LazyLock<String> =
             LazyLock::new(|| KINDS.iter().map(|kind| signature(kind)).collect::<Vec<_>>().join("\n"));
-        let mut text = format!(include_str!("instructions/common.txt"), role = self.role, kinds = *CATALOGUE);
+        static SHIPPED: LazyLock<String> = LazyLock::new(|| {
+            Library::default().interfaces().map(|interface| interface.signature()).collect::<Vec<_>>().join("\n")
+        });
+        let mut text = format!(include_str!("instructions/common.txt"), role = self.instructions, kinds = *CATALOGUE);
         if self.can_edit() {
             let templates = listing(TEMPLATES.iter().map(|template| template.id));
             text += &format!(include_str!("instructions/editing.txt"), templates = templates);
         }
+        if self.can_edit() && self.knows_components() {
+            text += &format!(include_str!("instructions/pages.txt"), shipped = *SHIPPED);
+        }
+        if self.tool(save_component::NAME).is_some() {
+            text += include_str!("instructions/components.txt");
+        }
         text
+    }
+
+    /// For one of the owner's own.
+    pub fn check(&self) -> Result<(), String> {
+        if let Some(unknown) = self.tools.iter().find(|name| self.tool(name).is_none()) {
+            return Err(format!(
+                "There is no tool \"{}\". {}",
+                clip(unknown, 64),
+                choices(unknown, TOOLS.iter().map(|tool| tool.name))
+            ));
+        }
+        let chars = |text: &str| text.trim().chars().count();
+        if !(1..=60).contains(&chars(&self.name))
+            || chars(&self.description) > 200
+            || chars(&self.instructions) > 100_000
+        {
+            return Err("An agent's name has 1 to 60 characters, its description at most 200 and its instructions at most 100000.".to_owned());
+        }
+        Some(&self.model).filter(|model| !model.is_empty()).map(|model| Provider::of_model(model)).transpose().map(drop)
     }
 }
 
@@ -100,29 +168,26 @@ pub struct Roster {
     pub tools: Vec<String>,
 }
 
-impl Default for Roster {
-    fn default() -> Self {
-        Self { main: AGENTS[0].id.to_owned(), tools: AGENTS[1..].iter().map(|agent| agent.id.to_owned()).collect() }
-    }
-}
-
 impl Roster {
-    pub fn check(&self) -> Result<(), String> {
-        if let Some(unknown) = self.tools.iter().chain([&self.main]).find(|id| Agent::named(id).is_none()) {
+    pub fn standard() -> Self {
+        Self { main: BUILT_IN[0].id.clone(), tools: BUILT_IN[1..].iter().map(|agent| agent.id.clone()).collect() }
+    }
+
+    /// `own` are the owner's agents.
+    pub fn check(&self, own: &[Agent]) -> Result<(), String> {
+        if let Some(unknown) =
+            self.tools.iter().chain([&self.main]).find(|id| BUILT_IN.iter().chain(own).all(|agent| agent.id != **id))
+        {
             return Err(format!("There is no agent \"{}\".", clip(unknown, 64)));
         }
         if self.tools.contains(&self.main) { Err(MAIN_AGENT_AS_TOOL.to_owned()) } else { Ok(()) }
     }
 
-    pub fn offered(&self) -> impl Iterator<Item = &'static Agent> {
-        AGENTS.iter().filter(|agent| self.tools.iter().any(|id| id == agent.id))
-    }
-
-    pub fn resolve(&self, selected_tool: Option<&str>) -> Result<&'static Agent, &'static str> {
-        match selected_tool {
-            None | Some("") => Agent::named(&self.main),
-            Some(tool) => self.offered().find(|agent| agent.id == tool),
-        }
-        .ok_or(TOOL_NOT_ALLOWED)
+    pub fn resolve<'a>(&self, own: &'a [Agent], selected_tool: Option<&str>) -> Result<&'a Agent, &'static str> {
+        let id = match selected_tool {
+            None | Some("") => Some(&self.main),
+            Some(tool) => self.tools.iter().find(|id| *id == tool),
+        };
+        BUILT_IN.iter().chain(own).find(|agent| Some(&agent.id) == id).ok_or(TOOL_NOT_ALLOWED)
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use super::Request;
+use crate::domain::components::Library;
 use crate::domain::graph::text::print_node;
 use crate::domain::graph::{Change, Graph, Key, Node, problems};
 use crate::domain::words::{clip, count, listing};
@@ -109,6 +110,14 @@ pub(super) fn workflow(graph: &Graph, request: &Request, recent: &BTreeSet<Key>)
         page = excerpt(graph, selected, &request.text, recent);
     }
     text + &page.text + "</workflow>\n"
+}
+
+pub(super) fn components(library: &Library) -> String {
+    let (mut page, own) =
+        (Page::new(NEWS_BYTES), Vec::from_iter(library.entries().into_iter().filter(|entry| !entry.is_shipped())));
+    let whole = own.iter().all(|entry| page.push(&entry.component().interface.signature().replace('<', "‹")));
+    let rest = if whole { "" } else { "# list_components finds the others.\n" };
+    if own.is_empty() { String::new() } else { format!("<components>\n{}{rest}</components>\n", page.text) }
 }
 
 /// The nodes that the words name, then those whose text holds the rarest of the words.

@@ -34,7 +34,7 @@ fn push_errors(page: &mut Page, verb: &str, errors: &[NodeError]) {
 fn item_words(item: &Item, chars: usize) -> String {
     match item {
         Item::Text(text) => format!("{:?}", clip(&without_media(text), chars)),
-        Item::File(file) => format!("[{}]", file.medium.name()),
+        other => format!("[{}]", other.medium().name()),
     }
 }
 

@@ -1,10 +1,13 @@
 //! The agent between hops, and what one reply of the model does to a turn.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::seed::Earlier;
 use super::tools::Workbench;
 use super::{Agent, Ending, Errand, Message, Reply, Step, ToolCall, Turn, context};
+use crate::domain::components::{Entry, Library};
 use crate::domain::graph::{Change, Graph, Rules};
 
 const VERSION: u32 = 1;
@@ -27,9 +30,29 @@ pub struct Parked {
     /// What the last calls left for the server to do, each with the index of its result.
     #[serde(default)]
     pub errands: Vec<(usize, Errand)>,
+    #[serde(default)]
+    pub seen: Seen,
     /// Older messages, whose summary is to open the conversation.
     #[serde(skip)]
     pub to_summarise: Option<String>,
+}
+
+/// Which versions of the components the model may write over.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Seen {
+    /// The library's revision when the turn began.
+    all: u64,
+    since: BTreeMap<String, u64>,
+}
+
+impl Seen {
+    pub fn note(&mut self, entry: &Entry) {
+        self.since.insert(entry.component().interface.id.clone(), entry.revision);
+    }
+
+    pub fn is_current(&self, entry: &Entry) -> bool {
+        entry.revision <= self.all || self.since.get(&entry.component().interface.id) == Some(&entry.revision)
+    }
 }
 
 impl Parked {
@@ -38,18 +61,27 @@ impl Parked {
         let messages = super::seed::messages(agent, earlier, turn, graph);
         Self {
             version: VERSION,
-            agent: agent.id.to_owned(),
+            agent: agent.id.clone(),
             messages,
             read_revision: revision,
             busy_ms: 0,
             errands: Vec::new(),
             to_summarise: None,
+            seen: Seen::default(),
         }
     }
 
     /// State that cannot be read, or of another version, counts as not parked.
     pub fn read(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok().filter(|parked: &Self| parked.version == VERSION)
+    }
+
+    /// Tells a fresh agent of the owner's own components.
+    pub fn introduce(&mut self, agent: &Agent, library: &Library) {
+        self.seen.all = library.revision;
+        if let Some(Message::User { text, .. }) = self.messages.last_mut().filter(|_| agent.knows_components()) {
+            text.insert_str(0, &context::components(library));
+        }
     }
 
     /// Call before anything is sent.
@@ -94,6 +126,7 @@ impl Parked {
         turn: &mut Turn,
         reply: Reply,
         graph: &mut Graph,
+        library: &mut Library,
         unseen: &[Change],
     ) -> Vec<Change> {
         turn.tokens += reply.usage.input + reply.usage.output;
@@ -117,6 +150,8 @@ impl Parked {
         }
         let mut bench = Workbench {
             graph,
+            library,
+            seen: &mut self.seen,
             rules: &rules,
             receipt: &mut turn.receipt,
             changes: Vec::new(),

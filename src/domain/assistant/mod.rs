@@ -12,9 +12,9 @@ mod tests;
 pub mod tools;
 mod turn;
 
-pub use agents::{AGENTS, Agent, Roster};
+pub use agents::{Agent, AgentCard, BUILT_IN, Roster};
 pub use errand::{Errand, plan_words, results_words, run_words};
-pub use hop::Parked;
+pub use hop::{Parked, Seen};
 pub use message::{Message, Reply, ToolCall, ToolResult};
 pub use seed::Earlier;
 pub use turn::{Approval, Call, Ending, HopReply, Request, Step, Turn};

@@ -13,7 +13,7 @@ struct Play {
 
 impl Play {
     fn new(agent: &str, graph: Graph, request: Request) -> Self {
-        let (agent, turn) = (Agent::named(agent).unwrap(), Turn { request, ..Turn::default() });
+        let (agent, turn) = (Agent::built_in(agent).unwrap(), Turn { request, ..Turn::default() });
         Self { parked: Parked::seed(agent, &[], &turn, &graph, 0), agent, graph, turn }
     }
 
@@ -24,7 +24,7 @@ impl Play {
     fn call(&mut self, name: &str, arguments: Value) -> ToolResult {
         let reply =
             Reply { calls: vec![ToolCall { id: "1".into(), name: name.into(), arguments }], ..Reply::default() };
-        self.parked.advance(self.agent, &mut self.turn, reply, &mut self.graph, &[]);
+        self.parked.advance(self.agent, &mut self.turn, reply, &mut self.graph, &mut Default::default(), &[]);
         let Some(Message::Results(results)) = self.parked.messages.last() else { panic!("no results") };
         results[0].clone()
     }
@@ -97,7 +97,14 @@ fn an_edit_cannot_overtake_a_run_asked_for_before_it() {
     let mut play = Play::on("");
     let call = |name: &str, arguments| ToolCall { id: name.into(), name: name.into(), arguments };
     let calls = vec![call("run_workflow", json!({})), call("create_workflow", json!({"graph": "a = text()"}))];
-    play.parked.advance(play.agent, &mut play.turn, Reply { calls, ..Reply::default() }, &mut play.graph, &[]);
+    play.parked.advance(
+        play.agent,
+        &mut play.turn,
+        Reply { calls, ..Reply::default() },
+        &mut play.graph,
+        &mut Default::default(),
+        &[],
+    );
     assert!(play.graph.is_empty() && play.parked.errands.len() == 1);
 }
 

@@ -23,6 +23,9 @@ pub struct Turn {
     pub id: String,
     pub request: Request,
     pub agent: String,
+    /// One of the owner's own, as it was when the turn began. It is dropped when the turn ends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_agent: Option<super::Agent>,
     pub model: String,
     /// With "Only change the selection": the selected nodes and those that the turn added.
     pub scope: Option<BTreeSet<Key>>,

@@ -18,7 +18,7 @@ fn setting(setting: &Setting) -> String {
         Control::Integer { min, max, .. } => format!("{min}..{max}"),
         Control::Choice(options) => options.join("|"),
         Control::Colour { .. } => "#rrggbb".to_owned(),
-        Control::Model => return setting.name.to_owned(),
+        Control::Model | Control::Decimal { .. } => return setting.name.to_owned(),
         Control::Asset(_) => "upload id".to_owned(),
     };
     format!("{}={values}", setting.name)

@@ -11,10 +11,11 @@ mod work;
 pub use describe::{help, reference_page, signature};
 pub use kinds::KINDS;
 pub use port::{Medium, Port, named_ports};
-pub use setting::{Control, SAMPLE_PREFIX, Setting, is_asset_hash};
+pub use setting::{Control, LISTS, SAMPLE_PREFIX, Setting, colour, is_asset, is_asset_hash};
 pub use work::{Preview, Task, Work};
 
-use super::graph::Node;
+use super::components;
+use super::graph::{Node, Settings};
 
 /// Whether the named input has a wire.
 pub type IsWired<'a> = &'a dyn Fn(&str) -> bool;
@@ -50,6 +51,7 @@ pub enum Category {
     Text,
     Image,
     Flow,
+    Component,
     Result,
 }
 
@@ -61,6 +63,7 @@ impl Category {
             Self::Text => "Text",
             Self::Image => "Image",
             Self::Flow => "Flow",
+            Self::Component => "Components",
             Self::Result => "Results",
         }
     }
@@ -87,7 +90,14 @@ impl Kind {
     };
 
     pub fn named(name: &str) -> Option<&'static Self> {
-        KINDS.iter().copied().find(|kind| kind.name == name)
+        KINDS.iter().copied().find(|kind| kind.name == name).or_else(|| components::kinds::named(name))
+    }
+
+    /// What a node that a person adds starts with.
+    pub fn examples(&self) -> Settings {
+        let example =
+            |setting: &Setting| Some((setting.name.to_owned(), setting.accept(&setting.example.into()).ok()?));
+        self.settings.iter().filter(|setting| !setting.example.is_empty()).filter_map(example).collect()
     }
 
     pub fn shown_settings(&self) -> impl Iterator<Item = &'static Setting> + use<> {
@@ -109,6 +119,11 @@ impl Kind {
     }
 }
 
+/// The built-in kinds, then the components.
+pub fn all() -> impl Iterator<Item = &'static Kind> {
+    KINDS.iter().copied().chain(components::kinds::all())
+}
+
 /// The kinds for the palette: matches in the name first, then in aliases, then in the summary.
 pub fn search(query: &str) -> Vec<&'static Kind> {
     let query = query.trim().to_lowercase();
@@ -123,7 +138,7 @@ pub fn search(query: &str) -> Vec<&'static Kind> {
         .iter()
         .position(|matched| *matched)
     };
-    let mut found: Vec<_> = KINDS.iter().copied().filter(|kind| closeness(kind).is_some()).collect();
+    let mut found: Vec<_> = all().filter(|kind| closeness(kind).is_some()).collect();
     found.sort_by_key(|kind| closeness(kind));
     found
 }

@@ -11,13 +11,15 @@ pub enum Medium {
     Image,
     Video,
     Audio,
+    /// A rendered code component, or a page of them.
+    Component,
     /// Only ever a file: a table's columns are text.
     Table,
     Any,
 }
 
 impl Medium {
-    pub const OF_WIRES: [Self; 5] = [Self::Text, Self::Image, Self::Video, Self::Audio, Self::Any];
+    pub const OF_WIRES: [Self; 6] = [Self::Text, Self::Image, Self::Video, Self::Audio, Self::Component, Self::Any];
 
     pub fn fits(self, other: Self) -> bool {
         self == other || self == Self::Any || other == Self::Any
@@ -29,6 +31,7 @@ impl Medium {
             Self::Image => "image",
             Self::Video => "video",
             Self::Audio => "audio",
+            Self::Component => "component",
             Self::Table => "table",
             Self::Any => "any",
         }

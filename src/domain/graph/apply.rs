@@ -1,12 +1,14 @@
 //! Applies a batch of operations: all of it, less what was overtaken, or none of it.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::wiring::{self, End};
 use super::{Change, Edge, Field, Graph, Key, Node, Operation, Point, Rules, Settings};
 use crate::domain::canvas::layout;
-use crate::domain::catalog::{KINDS, Kind};
+use crate::domain::catalog::{self, Kind};
 use crate::domain::words::{choices, clip};
 
 const MAX_OPERATIONS: usize = 50_000;
@@ -104,6 +106,7 @@ impl Edit<'_> {
             }
             Operation::Connect { from, to } => self.connect(End::parse(from), End::parse(to)),
             Operation::Disconnect { from, to } => self.disconnect(End::parse(from), End::parse(to)),
+            Operation::Reorder { to, order } => self.reorder(End::parse(to), order),
             Operation::RemoveNode { id } => self.remove(id),
         }
     }
@@ -153,7 +156,7 @@ impl Edit<'_> {
             return Err(format!("A workflow holds at most {MAX_NODES} nodes.").into());
         }
         let spec = Kind::named(kind).ok_or_else(|| {
-            let fix = choices(kind, KINDS.iter().map(|kind| kind.name));
+            let fix = choices(kind, catalog::all().map(|kind| kind.name));
             format!("There is no node kind \"{}\". {fix}", clip(kind, 64))
         })?;
         let checked = checked_settings(spec, settings);
@@ -267,6 +270,39 @@ impl Edit<'_> {
             return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
         }
         edges.into_iter().for_each(|edge| self.cut(edge));
+        Ok(())
+    }
+
+    fn reorder(&mut self, to: End, order: &[String]) -> Result<(), Obstacle> {
+        let target = self.changeable(to.id)?;
+        let inputs = target.inputs();
+        let several = to.candidates(&inputs, "input")?.into_iter().find(|port| port.many);
+        let input = &several.ok_or_else(|| format!("\"{}\" has no such input that takes several wires.", to.id))?.name;
+        if self.rules.input_overtaken(target.key, input) {
+            return Err(overtaken(&format!("rewired the {input} input of"), target));
+        }
+        let incoming = self.graph.incoming(target.key).iter().cloned().enumerate();
+        let (places, mut edges): (Vec<usize>, Vec<Edge>) = incoming.filter(|(_, edge)| edge.input == *input).unzip();
+        let mut ranks = HashMap::new();
+        for end in order.iter().map(|end| End::parse(end)) {
+            let source = self.existing(end.id)?.key;
+            let edge = edges.iter().find(|edge| edge.from == source && end.allows(&edge.output));
+            let edge = edge.ok_or_else(|| {
+                Obstacle::Overtaken(format!("There is no wire from \"{}\" to {}.{input}.", end.id, to.id))
+            })?;
+            let rank = ranks.len();
+            ranks.entry(edge.clone()).or_insert(rank);
+        }
+        edges.sort_by_key(|edge| ranks.get(edge).copied().unwrap_or(usize::MAX));
+        // From the last back, each wire goes before the one that is to follow it, if it is not there yet.
+        let mut limit = places.last().copied().unwrap_or(0) + 1;
+        for edge in edges.into_iter().rev() {
+            match self.graph.index_of(&edge) {
+                Some(before) if before > limit => self.record(Change::EdgeMoved { edge, before, after: limit }),
+                Some(before) => limit = before,
+                None => {}
+            }
+        }
         Ok(())
     }
 

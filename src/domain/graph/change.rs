@@ -54,6 +54,7 @@ pub enum Change {
     FieldSet { node: Key, field: Field, before: Value, after: Value },
     EdgeAdded { edge: Edge, index: usize },
     EdgeRemoved { edge: Edge, index: usize },
+    EdgeMoved { edge: Edge, before: usize, after: usize },
 }
 
 impl Change {
@@ -65,6 +66,7 @@ impl Change {
                 Self::FieldSet { node, field, before: after, after: before }
             }
             Self::EdgeAdded { edge, index } => Self::EdgeRemoved { edge, index },
+            Self::EdgeMoved { edge, before, after } => Self::EdgeMoved { edge, before: after, after: before },
             Self::EdgeRemoved { edge, index } => Self::EdgeAdded { edge, index },
         }
     }
@@ -74,7 +76,7 @@ impl Change {
         match self {
             Self::NodeAdded { node } | Self::NodeRemoved { node } => node.key,
             Self::FieldSet { node, .. } => *node,
-            Self::EdgeAdded { edge, .. } | Self::EdgeRemoved { edge, .. } => edge.to,
+            Self::EdgeAdded { edge, .. } | Self::EdgeRemoved { edge, .. } | Self::EdgeMoved { edge, .. } => edge.to,
         }
     }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::Change;
 use crate::domain::catalog::{Control, Kind, Port};
+use crate::domain::words::first_free;
 
 pub type Settings = BTreeMap<String, Value>;
 
@@ -197,11 +198,12 @@ impl Graph {
 
     /// `wanted`, or the first of `wanted_2`, `wanted_3`… that neither the graph nor `taken` uses.
     pub fn free_id(&self, wanted: &str, taken: impl Fn(&str) -> bool) -> String {
-        let stem: String = wanted.chars().take(56).collect();
-        std::iter::once(wanted.to_owned())
-            .chain((2..).map(|number: u32| format!("{stem}_{number}")))
-            .find(|id| !self.ids.contains_key(id) && !taken(id))
-            .unwrap_or(stem)
+        let is_free = |id: &str| !self.ids.contains_key(id) && !taken(id);
+        if is_free(wanted) {
+            wanted.to_owned()
+        } else {
+            first_free(&wanted.chars().take(56).collect::<String>(), "_", is_free)
+        }
     }
 
     /// Those nodes, and the wires among them.
@@ -229,6 +231,10 @@ impl Graph {
                 }
             }
             Change::EdgeAdded { edge, index } => self.attach(edge.clone(), *index),
+            Change::EdgeMoved { edge, after, .. } => {
+                self.detach(edge);
+                self.attach(edge.clone(), *after);
+            }
             Change::EdgeRemoved { edge, .. } => self.detach(edge),
         }
     }

@@ -43,6 +43,11 @@ pub enum Operation {
         from: String,
         to: String,
     },
+    /// Puts the wires of an input that takes several in this order. Those left out come last.
+    Reorder {
+        to: String,
+        order: Vec<String>,
+    },
     RemoveNode {
         id: String,
     },

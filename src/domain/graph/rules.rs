@@ -31,7 +31,9 @@ impl Rules {
                     rules.inputs.insert((edge.to, edge.input.clone()));
                     rules.worked_on.insert(edge.from);
                 }
-                Change::EdgeRemoved { edge, .. } => drop(rules.inputs.insert((edge.to, edge.input.clone()))),
+                Change::EdgeRemoved { edge, .. } | Change::EdgeMoved { edge, .. } => {
+                    _ = rules.inputs.insert((edge.to, edge.input.clone()))
+                }
                 Change::NodeRemoved { node } => drop(rules.removed.insert(node.id.clone())),
                 Change::NodeAdded { .. } => {}
             }

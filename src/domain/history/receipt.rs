@@ -19,6 +19,9 @@ pub struct Receipt {
     pub lines: Vec<ReceiptLine>,
     pub skipped: Vec<String>,
     pub nodes: BTreeMap<Key, Mark>,
+    /// The ids of the components that were saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub components: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,6 +76,19 @@ impl Receipt {
         self.total += changes.len();
     }
 
+    pub fn record_component(&mut self, id: &str, name: &str, is_new: bool) {
+        let (mark, subject) = (if is_new { Mark::Added } else { Mark::Changed }, format!("Component {name}"));
+        self.lines.extend((self.lines.len() < MAX_LINES).then(|| ReceiptLine {
+            mark,
+            subject,
+            before: String::new(),
+            after: String::new(),
+        }));
+        self.components.retain(|other| other != id);
+        self.components.push(id.to_owned());
+        self.total += 1;
+    }
+
     pub fn skip(&mut self, reason: &str) {
         if self.skipped.len() < MAX_LINES && !self.skipped.iter().any(|other| other == reason) {
             self.skipped.push(reason.to_owned());
@@ -96,6 +112,7 @@ fn line<'a>(change: &Change, node: impl Fn(Key) -> Option<&'a Node>) -> Option<R
         Change::NodeRemoved { node } => plain(Mark::Removed, node.title.clone()),
         Change::EdgeAdded { edge, .. } => plain(Mark::Added, wire(edge.from, edge.to)?),
         Change::EdgeRemoved { edge, .. } => plain(Mark::Removed, wire(edge.from, edge.to)?),
+        Change::EdgeMoved { edge, .. } => plain(Mark::Changed, format!("Reordered {}", wire(edge.from, edge.to)?)),
         Change::FieldSet { node: key, field, before, after } => {
             let node = node(*key)?;
             let (before, after) =

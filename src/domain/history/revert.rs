@@ -45,6 +45,7 @@ fn walk(graph: &mut Graph, changes: &[Change], held: &Fields) -> (Reverted, Fiel
             Change::NodeAdded { node } => walk.remove_node(node),
             Change::NodeRemoved { node } => walk.restore_node(node),
             Change::EdgeAdded { edge, .. } => walk.remove_edge(edge),
+            Change::EdgeMoved { edge, before, .. } => walk.move_edge(edge, *before),
             Change::EdgeRemoved { edge, index } => walk.restore_edge(edge, *index),
         }
     }
@@ -108,6 +109,16 @@ impl Walk<'_> {
     fn remove_edge(&mut self, edge: &Edge) {
         if let Some(index) = self.graph.index_of(edge) {
             self.record(Change::EdgeRemoved { edge: edge.clone(), index });
+        }
+    }
+
+    fn move_edge(&mut self, edge: &Edge, index: usize) {
+        if let Some(before) = self.graph.index_of(edge) {
+            self.record(Change::EdgeMoved {
+                edge: edge.clone(),
+                before,
+                after: index.min(self.graph.incoming(edge.to).len() - 1),
+            });
         }
     }
 

@@ -188,6 +188,7 @@ proptest! {
                         let is_a_turns = turns.iter().flatten().any(|old| matches!(old, Change::EdgeAdded { edge: old, .. } if *old == edge));
                         wires.extend((!is_a_turns).then_some(edge));
                     }
+                    Change::EdgeMoved { .. } => {}
                     Change::EdgeRemoved { edge, .. } => wires.retain(|other| *other != edge),
                 }
             }

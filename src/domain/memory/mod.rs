@@ -46,7 +46,10 @@ impl ChatMessage {
 
     /// An ended turn's answer.
     pub fn of_turn(turn: &Turn) -> Self {
-        Self { turn: Some(Box::new(turn.clone())), ..Self::new(Role::Assistant, turn.last_words()) }
+        Self {
+            turn: Some(Box::new(Turn { own_agent: None, ..turn.clone() })),
+            ..Self::new(Role::Assistant, turn.last_words())
+        }
     }
 
     pub fn for_model(&self) -> Message {

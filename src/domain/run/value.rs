@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::catalog::{Medium, variables};
+use crate::domain::components::Block;
 use crate::domain::graph::Node;
 
 const MAX_TEXT_BYTES: usize = 8 << 20;
@@ -14,6 +15,7 @@ const MAX_TEXT_BYTES: usize = 8 << 20;
 pub enum Item {
     Text(Arc<str>),
     File(File),
+    Block(Arc<Block>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +30,11 @@ impl Item {
     }
 
     pub fn medium(&self) -> Medium {
-        self.as_file().map_or(Medium::Text, |file| file.medium)
+        match self {
+            Self::Text(_) => Medium::Text,
+            Self::File(file) => file.medium,
+            Self::Block(_) => Medium::Component,
+        }
     }
 
     pub fn as_text(&self) -> Option<&str> {
@@ -39,10 +45,15 @@ impl Item {
         if let Self::File(file) = self { Some(file) } else { None }
     }
 
-    /// The text, or the file's id.
-    pub(super) fn content(&self) -> &str {
+    pub fn as_block(&self) -> Option<&Arc<Block>> {
+        if let Self::Block(block) = self { Some(block) } else { None }
+    }
+
+    /// The text, the file's id or the block's digest.
+    pub fn content(&self) -> &str {
         match self {
             Self::Text(text) | Self::File(File { asset: text, .. }) => text,
+            Self::Block(block) => &block.digest,
         }
     }
 }

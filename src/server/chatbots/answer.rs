@@ -1,8 +1,10 @@
 //! A chatbot's reply, from its model or its published workflow, whichever format carries it.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
@@ -49,7 +51,24 @@ struct Answer<'a> {
     reply: Mutex<ChatMessage>,
 }
 
-pub(super) async fn give(question: Question) {
+/// The thread of each reply that is being written.
+static UNDER_WAY: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+pub(super) fn is_under_way(thread: &str) -> bool {
+    UNDER_WAY.lock().iter().any(|other| other == thread)
+}
+
+pub(super) fn begin(question: Question) {
+    let thread = question.thread.clone();
+    UNDER_WAY.lock().extend(thread.clone());
+    tokio::spawn(async move {
+        let _ = AssertUnwindSafe(give(question)).catch_unwind().await;
+        let mut under_way = UNDER_WAY.lock();
+        under_way.iter().position(|other| Some(other) == thread.as_ref()).map(|at| under_way.swap_remove(at));
+    });
+}
+
+async fn give(question: Question) {
     let Question { app, bot, memory, thread, pieces, .. } = &question;
     let limits = bot.settings.limits;
     let answer = Answer {
@@ -60,6 +79,10 @@ pub(super) async fn give(question: Question) {
     };
     let mut outcome = answer.work_out().await;
     let reply = answer.reply.into_inner();
+    if !bot.settings.look.streaming {
+        let text = Some(reply.text.clone()).filter(|text| !text.is_empty()).map(Piece::Text);
+        text.into_iter().chain(reply.files.iter().cloned().map(Piece::File)).for_each(|piece| _ = pieces.send(piece));
+    }
     if reply.text.trim().is_empty() && reply.files.is_empty() {
         outcome = outcome.and(Err(Failure::new(502, "The reply was empty.")));
     } else if let Some(thread) = thread {
@@ -92,7 +115,9 @@ impl Answer<'_> {
             Piece::Step(step) if self.question.bot.settings.look.show_tools => reply.steps.push(step.clone()),
             _ => return,
         }
-        let _ = self.question.pieces.send(piece);
+        if self.question.bot.settings.look.streaming || matches!(piece, Piece::Step(_)) {
+            let _ = self.question.pieces.send(piece);
+        }
     }
 
     fn hear(&self, progress: Progress) {
@@ -105,7 +130,7 @@ impl Answer<'_> {
     async fn work_out(&self) -> Result<()> {
         let Question { app, bot, history, message, .. } = self.question;
         let spender = Spender { purse: Some(&self.purse), ..Spender::default() };
-        let model = Some(bot.settings.model.clone()).filter(|model| !model.is_empty()).or(app.settings.setup().model);
+        let model = app.settings.model_or_default(&bot.settings.model);
         let dropped = bot.settings.short_term.kept_from(history);
         let note = match bot.settings.short_term.to_summarise(history, dropped).zip(model.as_ref()) {
             Some((older, model)) => summary::note(app, spender, model, older, &self.stop).await?.0,

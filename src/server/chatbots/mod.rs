@@ -78,7 +78,8 @@ impl Bot {
 
 /// From a site's address as people type it.
 fn origin(typed: &str) -> Result<String> {
-    let url = Url::parse(&if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") }).ok();
+    let scheme = if ["localhost", "127."].iter().any(|host| typed.starts_with(host)) { "http" } else { "https" };
+    let url = Url::parse(&if typed.contains("://") { typed.to_owned() } else { format!("{scheme}://{typed}") }).ok();
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || ".-_:/[]".contains(letter);
     let origin =
         url.filter(|url| matches!(url.scheme(), "http" | "https")).map(|url| url.origin().ascii_serialization());

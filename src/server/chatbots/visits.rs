@@ -130,7 +130,10 @@ pub fn may_fetch(app: &App, bot: &str, asset: &str, signature: &str) -> bool {
 /// Stores nothing.
 pub async fn visit(app: &App, bot: &Bot, visitor: &Visitor, site: Option<&str>) -> Result<Visit> {
     let (site, settings, mut messages) = (bot.site(site), &bot.settings, Vec::new());
-    if let Some(thread) = bot.thread_of(app, visitor).await? {
+    let thread = bot.thread_of(app, visitor).await?;
+    // Asked first, so that a reply which ends meanwhile is among the messages or still expected.
+    let answering = thread.as_deref().is_some_and(answer::is_under_way);
+    if let Some(thread) = thread {
         for message in memory::open(app, &settings.memory)?.recent(&thread, SHOWN_MESSAGES).await? {
             messages.push(bot.bubble(app, &message, site.as_ref()).await?);
         }
@@ -143,6 +146,7 @@ pub async fn visit(app: &App, bot: &Bot, visitor: &Visitor, site: Option<&str>) 
         message_chars: settings.limits.message_chars,
         site: site.map(String::from),
         messages,
+        answering,
     })
 }
 
@@ -196,7 +200,7 @@ pub async fn say(
     let (pieces, receiver) = mpsc::unbounded_channel();
     let question =
         Question { app: app.clone(), bot: bot.clone(), memory, thread, history, message: message.clone(), pieces };
-    tokio::spawn(answer::give(question));
+    answer::begin(question);
     Ok((message, receiver))
 }
 

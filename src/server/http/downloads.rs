@@ -6,10 +6,16 @@ use axum::body::Body;
 use axum::extract::{Path, Query, State};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
+use futures::stream::iter;
 use serde::Deserialize;
 
+use crate::domain::components::Block;
+use crate::domain::protocol::Failure;
+use crate::domain::words::file_name;
 use crate::server::runs::download::{self, Bundle};
-use crate::server::{App, Caller, Result, turns};
+use crate::server::runs::views;
+use crate::server::{App, Caller, Result, archive, pages, turns};
 
 type Shared = State<Arc<App>>;
 
@@ -41,4 +47,38 @@ pub async fn run_zip(State(app): Shared, Path(id): Path<String>) -> Result<Respo
 pub async fn conversation(State(app): Shared, Path((id, thread)): Path<(String, String)>) -> Result<Response> {
     let text = turns::conversations::as_markdown(&app, &Caller::local(), &id, &thread).await?;
     Ok(attachment("Conversation", "md", "text/markdown; charset=utf-8", text))
+}
+
+#[derive(Deserialize)]
+pub struct WhichPage {
+    node: String,
+    #[serde(default)]
+    item: usize,
+}
+
+async fn page(app: &App, workflow: &str, which: &WhichPage) -> Result<(String, Arc<Block>)> {
+    match views::block(app, &Caller::local(), workflow, &which.node, which.item).await? {
+        (_, true) => Err(Failure::conflict("The page is out of date. Run the workflow first.")),
+        (block, false) => Ok((file_name(block.page.as_ref().map_or(&which.node, |(title, _)| title)), block)),
+    }
+}
+
+pub async fn page_file(State(app): Shared, Path(id): Path<String>, Query(which): Query<WhichPage>) -> Result<Response> {
+    let (name, block) = page(&app, &id, &which).await?;
+    Ok(attachment(&name, "html", "text/html; charset=utf-8", pages::single_file(&app, &block).await?))
+}
+
+pub async fn page_folder(
+    State(app): Shared,
+    Path(id): Path<String>,
+    Query(which): Query<WhichPage>,
+) -> Result<Response> {
+    let (name, block) = page(&app, &id, &which).await?;
+    let (index, pictures) = pages::folder(&app, &block).await?;
+    let pictures = iter(pictures).then(move |(asset, path)| {
+        let app = app.clone();
+        async move { Ok((path, pages::picture(&app, &asset).await?.bytes)) }
+    });
+    let files = iter([Ok(("index.html".to_owned(), index))]).chain(pictures);
+    Ok(attachment(&name, "zip", "application/zip", Body::from_stream(archive::zip(files))))
 }

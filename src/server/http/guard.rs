@@ -13,12 +13,13 @@ use crate::domain::protocol::Failure;
 /// For everything but pages: nothing in it may run, even if it is opened directly.
 const INERT: &str = "default-src 'none'; style-src 'unsafe-inline'; media-src 'self'; frame-ancestors 'none'; sandbox";
 
+/// A preview inherits it, which is why it allows inline styles and pictures.
 pub fn page_policy(nonce: &str, host: &str, reload_port: Option<u32>, framed_by: &[String]) -> String {
     let ancestors = if framed_by.is_empty() { "'none'".to_owned() } else { framed_by.join(" ") };
     let reload = reload_port.map(|port| format!(" ws://*:{port}")).unwrap_or_default();
     format!(
-        "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self'; \
-         style-src-attr 'unsafe-inline'; img-src 'self'; media-src 'self'; connect-src 'self' ws://{host}{reload}; \
+        "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
+         style-src 'self' 'unsafe-inline'; img-src 'self' data:; media-src 'self'; connect-src 'self' ws://{host}{reload}; \
          base-uri 'none'; form-action 'self'; frame-ancestors {ancestors}"
     )
 }

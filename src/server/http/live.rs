@@ -11,7 +11,7 @@ use tokio::sync::broadcast::Receiver;
 
 use crate::domain::protocol::Event;
 use crate::server::rooms::Room;
-use crate::server::{App, Caller, Result, turns};
+use crate::server::{App, Caller, Result, components, turns};
 
 /// A tab that is further behind loads the page again, which is quicker.
 const MAX_BATCHES_BEHIND: u64 = 5_000;
@@ -34,6 +34,10 @@ pub async fn connect(
     Ok(upgrade.on_upgrade(async move |socket| relay(&app, &room, since, socket).await.unwrap_or_default()))
 }
 
+fn interfaces(app: &App) -> Event {
+    Event::Components(components::list(app).components)
+}
+
 /// Taken under one lock, so that nothing falls between the two.
 async fn missed_and_coming(app: &App, room: &Room, since: u64) -> Result<(Vec<Event>, Receiver<Utf8Bytes>)> {
     let state = room.lock_even_if_deleted().await?;
@@ -45,6 +49,7 @@ async fn missed_and_coming(app: &App, room: &Room, since: u64) -> Result<(Vec<Ev
         Event::Named(state.name.clone()),
         Event::Deleted(state.deleted),
         Event::Setup(app.settings.setup()),
+        interfaces(app),
     ]);
     missed.push(Event::Thread(turns::thread::newest(app, room, &state, 0).await?));
     missed.extend(state.flight().map(|flight| Event::Streaming(flight.streaming())));
@@ -52,7 +57,7 @@ async fn missed_and_coming(app: &App, room: &Room, since: u64) -> Result<(Vec<Ev
 }
 
 async fn relay(app: &App, room: &Room, since: u64, mut socket: WebSocket) -> Option<()> {
-    let mut settings = app.settings.changes();
+    let (mut settings, mut library) = (app.settings.changes(), app.components.changes());
     let (missed, mut coming) = missed_and_coming(app, room, since).await.ok()?;
     let encode = |event: &Event| serde_json::to_string(event).ok().map(Utf8Bytes::from);
     let mut missed = missed.into_iter();
@@ -62,6 +67,7 @@ async fn relay(app: &App, room: &Room, since: u64, mut socket: WebSocket) -> Opt
             None => tokio::select! {
                 event = coming.recv() => event.ok()?,
                 changed = settings.next() => changed.and_then(|()| encode(&Event::Setup(app.settings.setup())))?,
+                changed = library.changed() => changed.ok().and_then(|()| encode(&interfaces(app)))?,
                 message = socket.recv() => {
                     message?.ok()?;
                     continue;

@@ -38,8 +38,11 @@ pub fn router(app: Arc<App>, pages_and_api: Router<Arc<App>>, site_root: &str) -
         .route("/w/{id}/results.zip", get(downloads::workflow_zip))
         .route("/runs/{id}/results.zip", get(downloads::run_zip))
         .route("/w/{id}/conversations/{thread}", get(downloads::conversation))
+        .route("/w/{id}/page.html", get(downloads::page_file))
+        .route("/w/{id}/page.zip", get(downloads::page_folder))
         .merge(chat::routes(&app))
-        .merge(assets::routes(site_root));
+        .merge(assets::routes(site_root))
+        .layer(DefaultBodyLimit::disable());
     let uploads = Router::new().route("/api/media/upload", post(media::upload)).layer(DefaultBodyLimit::disable());
     limited(usual, MAX_BODY_BYTES)
         .merge(limited(uploads, MAX_UPLOAD_BYTES))

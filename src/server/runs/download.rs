@@ -1,23 +1,20 @@
 //! Results as files with sensible names.
 
 use std::collections::HashSet;
-use std::io::Write;
 use std::sync::Arc;
 
 use axum::body::Bytes;
 use futures::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
-use tokio_util::io::{ReaderStream, SyncIoBridge};
-use zip::write::SimpleFileOptions;
 
 use super::plan::{Reach, Subject};
 use super::{store, views};
 use crate::domain::catalog::Category;
 use crate::domain::protocol::Failure;
 use crate::domain::run::{Evaluation, Item, Prepared};
-use crate::domain::words::file_name;
+use crate::domain::words::{file_name, first_free};
 use crate::server::media::{Rendition, extension};
-use crate::server::{App, Caller, Result};
+use crate::server::{App, Caller, Result, archive, pages};
 
 /// One node's results, each with its label.
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,9 +61,7 @@ impl Bundle {
     fn new(name: &str, folders: Vec<Folder>) -> Result<Self> {
         let (mut taken, mut files) = (HashSet::new(), Vec::new());
         for Folder { title, items, .. } in folders {
-            let title = file_name(&title);
-            let mut names = std::iter::once(title.clone()).chain((2..).map(|number: u32| format!("{title} {number}")));
-            let title = names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
+            let title = first_free(&file_name(&title), " ", |name| taken.insert(name.to_lowercase()));
             let (alone, digits) = (items.len() == 1, items.len().to_string().len().max(2));
             for (number, (label, item)) in (1_usize..).zip(items) {
                 files.push((
@@ -89,6 +84,7 @@ impl Bundle {
     pub async fn read(app: &App, (path, item): &(String, Item)) -> Result<(String, Bytes)> {
         Ok(match item {
             Item::Text(text) => (format!("{path}.txt"), text.to_string().into()),
+            Item::Block(block) => (format!("{path}.html"), pages::single_file(app, block).await?.into()),
             Item::File(file) => {
                 let bytes = app.media.read(&file.asset, Rendition::Original).await?.bytes;
                 (format!("{path}.{}", extension(&bytes)), bytes)
@@ -96,23 +92,11 @@ impl Bundle {
         })
     }
 
-    /// Streams one file at a time. A failure breaks the stream, so it cannot pass for a whole archive.
     pub fn zip(self, app: Arc<App>) -> impl Stream<Item = std::io::Result<Bytes>> {
-        let ((writer, reader), runtime) = (tokio::io::duplex(256 << 10), tokio::runtime::Handle::current());
-        let writing = tokio::task::spawn_blocking(move || {
-            let mut archive = zip::ZipWriter::new_stream(SyncIoBridge::new(writer));
-            // Deflate, because some readers refuse a stored entry whose size follows it; the level spares the work.
-            let options = SimpleFileOptions::default()
-                .compression_method(zip::CompressionMethod::Deflated)
-                .compression_level(Some(1));
-            for file in &self.files {
-                let (path, bytes) = runtime.block_on(Self::read(&app, file)).map_err(std::io::Error::other)?;
-                archive.start_file(path, options)?;
-                archive.write_all(&bytes)?;
-            }
-            Ok(archive.finish().map(|_| Bytes::new())?)
-        });
-        ReaderStream::with_capacity(reader, 64 << 10).chain(futures::stream::once(async { writing.await? }))
+        archive::zip(futures::stream::iter(self.files).then(move |file| {
+            let app = app.clone();
+            async move { Self::read(&app, &file).await }
+        }))
     }
 }
 

@@ -1,13 +1,16 @@
-//! Quick work that needs the server's files or libraries: reading a table, and extracting text.
+//! Quick work that needs the server's files or libraries: reading a table, extracting text and rendering components.
 
 use serde_json::Value;
 use serde_json_path::JsonPath;
 
 use super::cache::Take;
-use crate::domain::run::{Call, Item, Outcome, Prepared, Produced};
+use crate::domain::components::{Block, kinds};
+use crate::domain::run::{Call, Item, Outcome, Prepared, Produced, one};
 use crate::domain::words::listing;
 use crate::server::media::{Rendition, compute, table};
-use crate::server::{App, Result};
+use crate::server::{App, Result, markdown};
+
+const MAX_HTML_BYTES_OF_A_NODE: usize = 64 << 20;
 
 type Extractor = Box<dyn Fn(&str) -> Result<Vec<Item>, String> + Send>;
 
@@ -23,6 +26,29 @@ pub async fn settle(app: &App, prepared: &mut Prepared<'_>) -> Result<()> {
                 .map_err(String::clone)
                 .and_then(|extract| extract(Call { node, inputs: &row.inputs }.text("text")));
             row.outcome = found.map_or_else(Outcome::Failed, |items| Outcome::Done(vec![items].into()));
+        }
+        return Ok(());
+    }
+    if node.kind != "table" {
+        let (library, mut bytes) = (app.components.library(), 0);
+        for (_, row) in waiting {
+            let call = Call { node, inputs: &row.inputs };
+            let block = match kinds::id_of(&node.kind) {
+                _ if bytes > MAX_HTML_BYTES_OF_A_NODE => {
+                    Err(format!("The node makes more than {} MB of HTML.", MAX_HTML_BYTES_OF_A_NODE >> 20))
+                }
+                Some(id) => library
+                    .find(id)
+                    .and_then(|entry| entry.compiled.instance(call, markdown::render).map_err(|fault| fault.words())),
+                None => Block::page(call),
+            };
+            // Failures count too, since each may have written much before it failed.
+            bytes += block.as_ref().map_or(MAX_HTML_BYTES_OF_A_NODE / 1_000, |block| {
+                block.html.len() + block.css.iter().map(|sheet| sheet.len()).sum::<usize>()
+            });
+            row.outcome =
+                block.map_or_else(Outcome::Failed, |block| Outcome::Done(one(Item::Block(block.into())).into()));
+            tokio::task::consume_budget().await;
         }
         return Ok(());
     }

@@ -60,6 +60,7 @@ async fn sweep(app: &App) -> Result<()> {
         "SELECT batch FROM batches",
         "SELECT record FROM turns",
         "SELECT message FROM messages",
+        "SELECT definition FROM components",
         "SELECT settings || coalesce(published, '') FROM chatbots",
         "SELECT summary || results FROM runs",
         "SELECT record || keys FROM last_results",

@@ -1,11 +1,13 @@
 //! A workflow's present results, for the canvas, the viewer and the assistant.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::notes::Last;
 use super::plan::{Planned, Reach, Scope, Subject};
 use super::store;
 use crate::domain::catalog::{Category, Work};
+use crate::domain::components::{Block, Preview};
 use crate::domain::graph::{Key, problems};
 use crate::domain::history::turn_step;
 use crate::domain::protocol::{Event, Failure};
@@ -13,7 +15,7 @@ use crate::domain::run::{
     Difference, Differences, Item, NodeState, NodeView, Outcome, Prepared, ResultRow, Results, Row, Status,
 };
 use crate::domain::words::clip;
-use crate::server::{App, Caller, Result, spending, turns};
+use crate::server::{App, Caller, Result, pages, spending, turns};
 
 const PREVIEW_ITEMS: usize = 6;
 const PREVIEW_CHARS: usize = 240;
@@ -65,8 +67,11 @@ pub(super) fn node_view(
     } else {
         rows.iter().flat_map(Row::items).collect()
     };
-    let short =
-        |item: &&Item| item.as_text().map_or_else(|| (*item).clone(), |text| clip(text, PREVIEW_CHARS).as_str().into());
+    let short = |item: &&Item| match item {
+        Item::Text(text) => clip(text, PREVIEW_CHARS).as_str().into(),
+        Item::Block(block) => Item::Block(block.outline().into()),
+        Item::File(_) => (*item).clone(),
+    };
     NodeView {
         state,
         // The editor shows a node's problems by itself.
@@ -137,6 +142,31 @@ pub async fn results(app: &App, caller: &Caller, workflow: &str, node: &str) -> 
     let subject = Subject::open(app, &room, None).await?;
     let (planned, index) = plan_node(&subject, node).await?;
     Ok(results_of(&subject, &planned, &planned.evaluation.nodes[index]))
+}
+
+/// One of a node's rendered components or pages, as the viewer counts them, and whether it is out of date.
+pub async fn block(app: &App, caller: &Caller, workflow: &str, node: &str, item: usize) -> Result<(Arc<Block>, bool)> {
+    let Results { rows, stale } = results(app, caller, workflow, node).await?;
+    let pages =
+        rows.iter().flat_map(|row| row.items.iter().map(Item::as_block).chain(row.items.is_empty().then_some(None)));
+    let block = pages
+        .into_iter()
+        .nth(item)
+        .flatten()
+        .ok_or_else(|| Failure::new(404, "That node has no such page yet. Run the workflow first."))?;
+    Ok((block.clone(), stale))
+}
+
+pub async fn preview(
+    app: &App,
+    caller: &Caller,
+    workflow: &str,
+    node: &str,
+    item: usize,
+    small: bool,
+) -> Result<Preview> {
+    let (block, _) = block(app, caller, workflow, node, item).await?;
+    Ok(Preview { html: Some(pages::preview(app, &block, small).await?), faults: Vec::new() })
 }
 
 /// Has an older or newer take of one item feed the nodes after it.

@@ -34,8 +34,8 @@ pub async fn ask(app: &App, room: &Room, flight: &Flight, agent: &Agent, turn: &
     let call = Call {
         spender,
         model: &turn.model,
-        instructions: &agent.instructions(),
-        tools: agent.tools,
+        instructions: &agent.all_instructions(),
+        tools: &agent.allowed_tools(),
         messages: &parked.messages,
         stop: &flight.aborted,
         time: Duration::from_secs(60 * MAX_MINUTES).saturating_sub(Duration::from_millis(parked.busy_ms)),

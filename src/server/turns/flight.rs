@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
+use crate::domain::assistant::tools::TOOLS;
 use crate::domain::assistant::{Ending, HopReply};
 use crate::domain::protocol::{Event, Failure, Streaming};
 use crate::server::models::Progress;
@@ -29,7 +30,7 @@ pub struct Flight {
 #[derive(Clone, Default)]
 struct Streamed {
     text: String,
-    tools: Vec<String>,
+    tools: Vec<(String, String)>,
     waiting: Option<String>,
 }
 
@@ -65,7 +66,10 @@ impl Flight {
         streamed.waiting = None;
         match progress {
             Progress::Text(text) => streamed.text.push_str(text),
-            Progress::Call(tool) => streamed.tools.push(tool.to_owned()),
+            Progress::Call(name) => {
+                let words = TOOLS.iter().find(|tool| tool.name == name).map_or("Working", |tool| tool.busy);
+                streamed.tools.push((name.to_owned(), words.to_owned()));
+            }
             Progress::Restart(reason) => {
                 *streamed = Streamed { waiting: reason.map(str::to_owned), ..Streamed::default() }
             }

@@ -7,6 +7,7 @@ use super::errands::Errands;
 use super::flight::Flight;
 use super::store::{self, Stored};
 use super::{end, end_parked, seeding, thread};
+use crate::domain::assistant::tools::save_component;
 use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Request, TOOL_CHANGED, Turn, offline};
 use crate::domain::graph::Change;
 use crate::domain::history::{Origin, turn_step};
@@ -44,7 +45,15 @@ pub async fn hop(app: &Arc<App>, caller: &Caller, hop: &Hop) -> Result<HopReply>
         }
         known => known,
     };
-    let resolved = app.settings.setup().roster.resolve(hop.request.tool.as_deref());
+    let same_tool = known.as_ref().map(|stored| &stored.turn).filter(|turn| turn.request.tool == hop.request.tool);
+    // An ended turn has dropped its agent, and only repeats its replies.
+    let ended =
+        same_tool.filter(|turn| turn.ending.is_some()).map(|turn| Agent { id: turn.agent.clone(), ..Agent::default() });
+    let resolved = match same_tool.and_then(|turn| turn.own_agent.clone()).or(ended) {
+        Some(as_it_began) => Ok(as_it_began),
+        None => app.settings.agent(hop.request.tool.as_deref()),
+    };
+    let resolved = resolved.as_ref().map_err(|refusal| *refusal);
     let (agent, mut stored) = match (known, resolved) {
         (None, Err(refusal)) => return Ok(HopReply::failure(refusal)),
         (None, Ok(agent)) => (agent, begin(app, caller, &room, &mut state, agent, hop).await?),
@@ -141,8 +150,9 @@ async fn begin(
     let selected = request.selection.iter().filter_map(|id| state.graph.find(id)).map(|node| node.key);
     let turn = Turn {
         id: hop.request_id.clone(),
-        agent: agent.id.to_owned(),
-        model: app.settings.setup().model.unwrap_or_else(|| offline::MODEL.to_owned()),
+        agent: agent.id.clone(),
+        own_agent: Agent::built_in(&agent.id).is_none().then(|| agent.clone()),
+        model: app.settings.model_or_default(&agent.model).unwrap_or_else(|| offline::MODEL.to_owned()),
         scope: request.only_selection.then(|| selected.collect()),
         request,
         ..Turn::default()
@@ -204,13 +214,14 @@ async fn fly(
     let mut state = room.lock_even_if_deleted().await?;
     let (answer, mut writes, _entry) =
         asked.map_or((None, Vec::new(), None), |asked| (Some(asked.answer), asked.writes, asked.entry));
-    let mut changes = Vec::new();
+    let saves = answer.iter().flatten().flat_map(|reply| &reply.calls).any(|call| call.name == save_component::NAME);
+    let (mut changes, mut components) = (Vec::new(), app.components.edit(saves).await);
     match (flight.abort_reason(), answer) {
         (Some(ending), _) => turn.end(flight.text(), ending),
         (None, Some(Err(failure))) => turn.end(flight.text(), Ending::Failed(failure.message)),
         (None, Some(Ok(reply))) => {
             let unseen = unseen(room, &state, turn, &parked).await?;
-            changes = parked.advance(agent, turn, reply, &mut state.graph, &unseen);
+            changes = parked.advance(agent, turn, reply, &mut state.graph, &mut components.library, &unseen);
             if unseen.is_empty() {
                 parked.read_revision = state.revision + u64::from(!changes.is_empty());
             }
@@ -227,7 +238,9 @@ async fn fly(
     stored.parked = Some(parked);
     state.set_flight(None);
     writes.extend(stored.update(app).await?);
+    writes.extend(components.writes_in(room, &draft.step, &draft.origin)?);
     room.commit(&mut state, draft, writes).await?;
+    components.publish();
     thread::announce(room, &state, &stored);
     stored.turn.reply(number).or_else(|| stored.turn.awaiting()).ok_or_else(|| Failure::internal("A hop left no step"))
 }

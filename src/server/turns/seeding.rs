@@ -32,15 +32,15 @@ pub fn sent(history: &[ChatMessage]) -> Vec<Earlier> {
 }
 
 pub fn seed(app: &App, agent: &Agent, earlier: &[Earlier], turn: &Turn, state: &State) -> Parked {
-    let short_term = app.settings.short_term();
-    let last = &earlier[earlier.len().saturating_sub(short_term.messages as usize / 2)..];
-    let mut parked = Parked::seed(agent, last, turn, &state.graph, state.revision);
-    if short_term.strategy == Strategy::Summary {
-        let exchange = |(turn, _): &Earlier| {
-            [ChatMessage::new(Role::User, &turn.request.text), ChatMessage::new(Role::Assistant, turn.last_words())]
-        };
-        let history: Vec<ChatMessage> = earlier.iter().flat_map(exchange).collect();
-        parked.to_summarise = short_term.to_summarise(&history, history.len() + 1 - parked.messages.len());
-    }
+    let exchange = |(turn, _): &Earlier| {
+        [ChatMessage::new(Role::User, &turn.request.text), ChatMessage::new(Role::Assistant, turn.last_words())]
+    };
+    let (short_term, history) = (app.settings.short_term(), Vec::from_iter(earlier.iter().flat_map(exchange)));
+    // The last exchange goes along even if it is long, since the agent's own bound cuts it short.
+    let dropped =
+        short_term.kept_from(&history).min(history.len().saturating_sub(short_term.messages.min(2) as usize / 2 * 2));
+    let mut parked = Parked::seed(agent, &earlier[dropped / 2..], turn, &state.graph, state.revision);
+    parked.introduce(agent, &app.components.library());
+    parked.to_summarise = short_term.to_summarise(&history, history.len() + 1 - parked.messages.len());
     parked
 }

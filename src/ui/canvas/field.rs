@@ -45,10 +45,11 @@ pub fn field(doc: Document, node: Memo<Node>, setting: &'static Setting) -> AnyV
         Control::Integer { default, .. } => {
             line(binding, default.map_or("auto".to_owned(), |default| default.to_string()))
         }
+        Control::Decimal { default } => line(binding, default.to_owned()),
         Control::Model => line(binding, "default".to_owned()),
         Control::Choice(options) => choice(binding, options),
         Control::Colour { default } => colour(binding, default),
-        Control::Asset(medium) => files::control(doc, node, medium, setting.help),
+        Control::Asset(medium) => files::control(doc, node, setting, medium),
     };
     view! { <div class="field" style:height=format!("{}px", field_height(setting))>{control}</div> }.into_any()
 }

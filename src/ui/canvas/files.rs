@@ -7,7 +7,7 @@ use web_sys::File;
 use super::Stage;
 use super::palette::new_node_id;
 use crate::domain::canvas::layout::free_spot;
-use crate::domain::catalog::{Kind, Medium};
+use crate::domain::catalog::{Kind, Medium, Setting};
 use crate::domain::graph::{Node, Operation, Point};
 use crate::domain::protocol::Uploaded;
 use crate::domain::run::Item;
@@ -16,10 +16,10 @@ use crate::ui::browser;
 use crate::ui::editor::Document;
 use crate::ui::runs::shown;
 
-fn hold(id: &str, uploaded: Uploaded, old_columns: &str) -> impl Iterator<Item = Operation> {
+fn hold(id: &str, setting: &str, uploaded: Uploaded, old_columns: &str) -> impl Iterator<Item = Operation> {
     let columns = (uploaded.medium == Medium::Table)
         .then(|| Operation::set(id, "columns", uploaded.columns_setting(&Vec::from_iter(old_columns.lines()))));
-    [Operation::set(id, "asset", uploaded.asset)].into_iter().chain(columns)
+    [Operation::set(id, setting, uploaded.asset)].into_iter().chain(columns)
 }
 
 /// Each file becomes a new node. Nothing is replaced.
@@ -40,20 +40,20 @@ pub fn add_nodes(stage: Stage, files: Vec<File>, at: Point) {
                 Operation::add(&id, kind, Some(doc.graph(|graph| free_spot(graph, at.rounded())))),
                 Operation::rename(&id, &title),
             ];
-            doc.edit_in(&group, added.into_iter().chain(hold(&id, uploaded, "")).collect());
+            doc.edit_in(&group, added.into_iter().chain(hold(&id, "asset", uploaded, "")).collect());
         }
     });
 }
 
-pub fn control(doc: Document, node: Memo<Node>, medium: Medium, help: &'static str) -> AnyView {
-    let (busy, asset) = (RwSignal::new(false), Memo::new(move |_| node.read().text("asset").to_owned()));
+pub fn control(doc: Document, node: Memo<Node>, setting: &'static Setting, medium: Medium) -> AnyView {
+    let (busy, asset) = (RwSignal::new(false), Memo::new(move |_| node.read().text(setting.name).to_owned()));
     let take = move |files: Vec<File>| {
         let (Some(file), node) = (files.into_iter().next(), node.get_untracked()) else { return };
         busy.set(true);
         // The node may be unmounted by the time the upload ends.
         spawn_local(async move {
             match browser::upload(&file, medium).await {
-                Ok(uploaded) => _ = doc.edit(hold(&node.id, uploaded, node.text("columns")).collect()),
+                Ok(uploaded) => _ = doc.edit(hold(&node.id, setting.name, uploaded, node.text("columns")).collect()),
                 Err(reason) => doc.tell(reason),
             }
             busy.try_set(false);
@@ -74,7 +74,7 @@ pub fn control(doc: Document, node: Memo<Node>, medium: Medium, help: &'static s
         asset => shown(&Item::file(&asset, medium), false),
     };
     view! {
-        <label class="asset" class:vacant=move || asset.read().is_empty() title=help on:drop=move |event| {
+        <label class="asset" class:vacant=move || asset.read().is_empty() title=setting.help on:drop=move |event| {
             event.prevent_default();
             event.stop_propagation();
             take(browser::files(event.data_transfer().and_then(|transfer| transfer.files())));

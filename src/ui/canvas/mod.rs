@@ -41,7 +41,7 @@ pub fn canvas(stage: Stage) -> AnyView {
         stage.marks.track();
         stage.repaint();
     });
-    Effect::new(move || stage.runs.show_nodes(stage.mounted.get().into_iter().map(|(id, _)| id).collect()));
+    Effect::new(move || stage.runs.show_nodes(stage.mounted.get().into_iter().map(|(id, ..)| id).collect()));
     view! {
         <section class="canvas" data-testid="canvas" aria-label="Canvas" tabindex="-1" node_ref=stage.frame
             on:pointerdown=move |event| input::pointer_down(stage, &event)
@@ -64,7 +64,7 @@ pub fn canvas(stage: Stage) -> AnyView {
             </div>
             {move || outline_open.get().then(|| outline::outline(stage))}
             <div class="world" node_ref=stage.world>
-                <For each=move || stage.mounted.get() key=Clone::clone children=move |(id, _)| node::node(stage, id) />
+                <For each=move || stage.mounted.get() key=Clone::clone children=move |(id, ..)| node::node(stage, id) />
             </div>
             {field::model_lists()}
             <div class="canvas-hint" hidden=move || !is_empty.get()>

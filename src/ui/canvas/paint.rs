@@ -31,6 +31,7 @@ fn colour(medium: Medium) -> &'static str {
         Medium::Image => "#b385f5",
         Medium::Video => "#f08bb4",
         Medium::Audio => "#e8c26b",
+        Medium::Component => "#f59a6b",
         Medium::Table | Medium::Any => "#9aa1ad",
     }
 }

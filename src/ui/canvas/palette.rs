@@ -34,7 +34,13 @@ fn add(stage: Stage, Opening { at, wire }: Opening, kind: &Kind) {
         (None, Some(_)) => point,
         (None, None) => stage.doc.graph(|graph| layout::free_spot(graph, point)),
     };
-    let mut operations = vec![Operation::add(&id, kind.name, Some(position.rounded()))];
+    let mut operations = vec![Operation::AddNode {
+        id: id.clone(),
+        kind: kind.name.into(),
+        title: None,
+        settings: kind.examples(),
+        position: Some(position.rounded()),
+    }];
     if let Some((wire, port)) = wire.as_ref().and_then(|wire| Some((wire, port_for(kind, wire)?))) {
         let (own, other) = (format!("{id}.{}", port.name), wire.end());
         operations.push(if wire.side == Side::Output {

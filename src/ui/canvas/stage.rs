@@ -29,8 +29,8 @@ pub struct Stage {
     pub(super) frame: NodeRef<Section>,
     pub(super) drawing: NodeRef<Canvas>,
     pub(super) world: NodeRef<Div>,
-    /// Ids with their kinds, since an id may be used again for another kind.
-    pub(super) mounted: RwSignal<Vec<(String, String)>>,
+    /// Ids with their kinds and those kinds' versions, since either may change under an id.
+    pub(super) mounted: RwSignal<Vec<(String, &'static str, u32)>>,
     pub(super) drag_offset: RwSignal<Option<Point>>,
     pub(super) wiring: RwSignal<Option<PortRef>>,
     pub(super) zoom_percent: RwSignal<u32>,
@@ -217,7 +217,10 @@ impl Stage {
             let mut nodes: Vec<_> = in_view.chain(&input.typing_in).filter_map(|id| graph.find(id)).collect();
             nodes.sort_by_key(|node| node.key);
             nodes.dedup_by_key(|node| node.key);
-            set_if_changed(self.mounted, nodes.into_iter().map(|node| (node.id.clone(), node.kind.clone())).collect());
+            set_if_changed(
+                self.mounted,
+                nodes.into_iter().map(|node| (node.id.clone(), node.spec().name, node.spec().version)).collect(),
+            );
             self.marks.with_untracked(|marks| view.paint(&drawing, graph, marks, !legible));
         });
         set_if_changed(self.zoom_percent, (zoom * 100.0).round() as u32);

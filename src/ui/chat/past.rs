@@ -64,6 +64,7 @@ pub fn list(chat: Chat, open: RwSignal<bool>) -> AnyView {
     };
     view! {
         <section class="past" aria-label="Past conversations">
+            <div class="row"><h3 class="spacer">"Past conversations"</h3>{button("button small", "Back", move || open.set(false))}</div>
             <input type="search" placeholder="Search conversations" aria-label="Search conversations" bind:value=search />
             {alert(error)}
             <ul>{move || found.get().unwrap_or_default().conversations.into_iter().map(row).collect_view()}</ul>

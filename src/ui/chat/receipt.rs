@@ -5,10 +5,11 @@ use leptos::task::spawn_local;
 
 use super::Chat;
 use crate::api::runs::compare_turn;
-use crate::domain::assistant::{Agent, Ending};
+use crate::domain::assistant::Ending;
 use crate::domain::history::{Mark, ReceiptLine};
 use crate::domain::protocol::TurnView;
 use crate::domain::words::count;
+use crate::ui::components::frame;
 use crate::ui::parts::button;
 use crate::ui::runs::Viewing;
 
@@ -22,6 +23,10 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let total = move || receipt.read().total;
     let shown =
         move || if unfolded.get() || total() == FOLDED_LINES + 1 { receipt.read().lines.len() } else { FOLDED_LINES };
+    // With the count of changes, so that saving a component again draws it again.
+    let shown_components = Memo::new(move |_| {
+        (total(), receipt.get().components.into_iter().filter(|_| !reverted()).take(3).collect::<Vec<_>>())
+    });
     let revert = move |_| {
         busy.set(true);
         spawn_local(async move {
@@ -51,6 +56,10 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
             runs.viewing.set(Some(Viewing::Differences(differences.get_untracked())))
         })
     };
+    let previews = move || {
+        let preview = |id: String| view! { <figure>{frame::of_component(id.clone(), 0.6)}<a href=format!("/components/{id}") target="_blank">"Open the component"</a></figure> };
+        shown_components.get().1.into_iter().map(preview).collect_view()
+    };
     let remarks = move || {
         let skipped = receipt.get().skipped.into_iter().map(|reason| format!("Skipped: {reason}"));
         let kept = view.read().reverted.clone().unwrap_or_else(|| obstacles.get());
@@ -66,7 +75,7 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
                     <strong>{move || if total() == 0 { "No changes".to_owned() } else { count(total(), "change") }}</strong>
                     {move || (!differences.read().is_empty()).then(compare)}
                     <Show when=move || total() != 0 && !reverted() fallback=move || reverted().then(|| view! { <span class="quiet">"Reverted"</span> })>
-                        <button class="button small" on:click=move |_| chat.stage.show(&receipt.get_untracked().nodes)>"Show"</button>
+                        <button class="button small" hidden=move || receipt.read().nodes.is_empty() on:click=move |_| chat.stage.show(&receipt.get_untracked().nodes)>"Show"</button>
                         <button class="button small" data-testid="turn-revert" on:click=revert
                             disabled=move || busy.get() || (chat.running.get() && view.read().turn.ending.is_none())>"Revert"</button>
                     </Show>
@@ -81,6 +90,7 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
                     </li>
                     {remarks}
                 </ul>
+                {previews}
             </section>
         </Show>
     }
@@ -88,12 +98,12 @@ pub fn receipt(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
 }
 
 /// Says so when an agent that could have edited did not, whatever its answer claims.
-pub fn no_changes(view: RwSignal<TurnView>) -> AnyView {
+pub fn no_changes(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let unchanged = move || {
         let turn = &view.read().turn;
         turn.ending == Some(Ending::Answered)
             && turn.receipt == Default::default()
-            && Agent::named(&turn.agent).is_some_and(Agent::can_edit)
+            && chat.setup.read().agent(&turn.agent).is_some_and(|agent| agent.can_change)
     };
     (move || unchanged().then(|| view! { <span class="quiet">"No changes"</span> })).into_any()
 }

@@ -5,14 +5,14 @@ use leptos::html::Button;
 use leptos::prelude::*;
 
 use super::Chat;
-use crate::domain::assistant::{Agent, TOOLS_LOCKED};
+use crate::domain::assistant::{AgentCard, TOOLS_LOCKED};
 use crate::ui::browser::{self, within};
 use crate::ui::icons::{self, icon};
 use crate::ui::parts::icon_button;
 
 pub fn pill(chat: Chat) -> AnyView {
     let tool = Memo::new(move |_| chat.shown_tool());
-    let pill = move |agent: &'static Agent| {
+    let pill = move |agent: AgentCard| {
         view! {
             <span class="chip tool" data-testid="active-tool">
                 <span>{agent.name}</span>
@@ -20,7 +20,7 @@ pub fn pill(chat: Chat) -> AnyView {
             </span>
         }
     };
-    (move || tool.get().and_then(|id| Agent::named(&id)).map(pill)).into_any()
+    (move || tool.get().and_then(|id| chat.setup.read().agent(&id).cloned()).map(pill)).into_any()
 }
 
 pub fn menu(chat: Chat) -> AnyView {
@@ -41,10 +41,11 @@ pub fn menu(chat: Chat) -> AnyView {
             }
         });
     });
-    let row = move |agent: &'static Agent| {
-        let chosen = move || chat.shown_tool().as_deref() == Some(agent.id);
+    let row = move |agent: AgentCard| {
+        let id = StoredValue::new(agent.id.clone());
+        let chosen = move || chat.shown_tool() == Some(id.get_value());
         let pick = move |_| {
-            chat.tool.set(Some(agent.id.to_owned()));
+            chat.tool.set(Some(id.get_value()));
             close();
         };
         view! {
@@ -63,7 +64,7 @@ pub fn menu(chat: Chat) -> AnyView {
                 <div class="tool-menu" role="group" aria-labelledby="tool-menu-title">
                     <h3 id="tool-menu-title">"Available tools"</h3>
                     {move || chat.running.get().then(|| view! { <p class="warning">{TOOLS_LOCKED}</p> })}
-                    {move || chat.setup.read().roster.offered().map(row).collect_view()}
+                    {move || chat.setup.get().agents.into_iter().filter(|agent| chat.setup.read().roster.tools.contains(&agent.id)).map(row).collect_view()}
                 </div>
             </Show>
         </Show>

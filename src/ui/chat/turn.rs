@@ -4,8 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::{Chat, receipt};
-use crate::domain::assistant::tools::TOOLS;
-use crate::domain::assistant::{Agent, Approval, Call, Ending, Request, offline};
+use crate::domain::assistant::{Approval, Call, Ending, Request, offline};
 use crate::domain::protocol::TurnView;
 use crate::domain::run::dollars;
 use crate::domain::words::count;
@@ -48,7 +47,7 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     };
     view! {
         <article class="turn">
-            {message(request)}
+            {message(chat, request)}
             <For each=move || 0..view.read().html.len() key=|index| *index children=step />
             {receipt::receipt(chat, view)}
             {status}
@@ -56,7 +55,7 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
                 {copy_button(view)}
                 <Show when=can_retry><button class="link quiet" on:click=retry>{icon(icons::RETRY)}"Retry"</button></Show>
                 <span class="spacer"></span>
-                {receipt::no_changes(view)}
+                {receipt::no_changes(chat, view)}
                 <span class="quiet">{cost}</span>
             </div>
         </article>
@@ -64,8 +63,8 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     .into_any()
 }
 
-fn message(request: Request) -> AnyView {
-    let tool = request.tool.as_deref().and_then(Agent::named).map(|agent| agent.name.to_owned());
+fn message(chat: Chat, request: Request) -> AnyView {
+    let tool = request.tool.as_deref().and_then(|id| Some(chat.setup.read_untracked().agent(id)?.name.clone()));
     let scope = if request.only_selection { "only" } else { "about" };
     let selection =
         (!request.selection.is_empty()).then(|| format!("{scope} {}", count(request.selection.len(), "selected node")));
@@ -98,8 +97,7 @@ fn progress(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     });
     let tools = Memo::new(move |_| streaming.read().tools.clone());
     let waiting = Memo::new(move |_| streaming.read().waiting.clone());
-    let running_call = |name: String| {
-        let label = TOOLS.iter().find(|tool| tool.name == name).map_or("Working", |tool| tool.busy);
+    let running_call = |(name, label): (String, String)| {
         view! { <p class="call" data-tool=name.clone() data-state="running"><i class="pulse"></i><span>{label}"…"</span><code>{name.clone()}</code></p> }
     };
     view! {

@@ -10,7 +10,7 @@ pub use settings::page as settings_page;
 use super::browser;
 use super::form::Outcome;
 use super::parts::section_bar;
-use crate::api::chatbots::{create_chatbot, list_chatbots};
+use crate::api::chatbots::{create_chatbot, list_chatbots, publish_chatbot};
 use crate::domain::chatbot::{ChatbotSummary, Chatbots, Visit};
 use crate::domain::protocol::Failure;
 
@@ -19,11 +19,11 @@ pub fn visit_page(visit: Visit) -> AnyView {
     view! { <main class="visit">{widget::widget(visit, look, avatar)}</main> }.into_any()
 }
 
-/// Goes to the workflow's chatbot, making it first if there is none.
+/// Publishes the workflow to its chatbot, which is made if there is none, and goes there.
 pub async fn open_for(workflow: String, name: String) -> Result<(), Failure> {
     let existing = list_chatbots().await?.chatbots.into_iter().find(|bot| bot.workflow_id.as_ref() == Some(&workflow));
     let id = match existing {
-        Some(bot) => bot.id,
+        Some(bot) => publish_chatbot(bot.id).await?.id,
         None => create_chatbot(name.chars().take(100).collect(), None, Some(workflow), None, None).await?.id,
     };
     browser::go_to(&format!("/chatbots/{id}"));

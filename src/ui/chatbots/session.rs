@@ -1,5 +1,7 @@
 //! A visitor's conversation, and the requests that carry it.
 
+use std::sync::Mutex;
+
 use gloo_net::http::{Request, RequestBuilder, Response};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -7,15 +9,13 @@ use serde_json::json;
 use web_sys::{File, FormData};
 
 use crate::domain::chatbot::{Bubble, Update, VISITOR_HEADER, Visit};
-use crate::domain::memory::Role;
 use crate::domain::protocol::Failure;
 use crate::ui::browser::{self, Storage, sleep};
 
 const TOKEN_KEY: &str = "hopwire.visitor";
 /// What a tab sends of the history that it keeps.
 const SENT_MESSAGES: usize = 200;
-/// For how many seconds a page that opens on an unanswered message looks for the reply.
-const REPLY_POLLS: u32 = 60;
+const REPLY_POLL_MS: u64 = 700;
 
 #[derive(Clone, Copy)]
 pub struct Session {
@@ -31,9 +31,12 @@ pub struct Session {
     sending: StoredValue<bool>,
 }
 
-/// A frame that may keep no cookie keeps the visitor's token in its own storage.
+/// A frame that may keep no cookie keeps the visitor's token in its own storage, or failing that until it closes.
+static TOKEN: Mutex<Option<String>> = Mutex::new(None);
+
 fn post(path: &str) -> RequestBuilder {
-    Request::post(path).header(VISITOR_HEADER, &Storage::Device.get::<String>(TOKEN_KEY).unwrap_or_default())
+    let token = TOKEN.lock().ok().and_then(|token| token.clone()).or_else(|| Storage::Device.get(TOKEN_KEY));
+    Request::post(path).header(VISITOR_HEADER, &token.unwrap_or_default())
 }
 
 async fn send(request: Result<Request, gloo_net::Error>) -> Result<Response, Failure> {
@@ -41,6 +44,7 @@ async fn send(request: Result<Request, gloo_net::Error>) -> Result<Response, Fai
     let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
     if let Some(token) = response.headers().get(VISITOR_HEADER).filter(|_| browser::is_framed()) {
         Storage::Device.set(TOKEN_KEY, &token);
+        let _ = TOKEN.lock().map(|mut kept| *kept = Some(token));
     }
     if response.ok() { Ok(response) } else { Err(response.json().await.map_err(unreachable)?) }
 }
@@ -57,11 +61,8 @@ impl Session {
         let key = format!("hopwire.chat.{}", self.visit.read_value().bot);
         if !self.remembers.get_untracked() {
             self.messages.set(Storage::Tab.get(&key).unwrap_or_default());
-        } else if self
-            .messages
-            .read_untracked()
-            .last()
-            .map_or(Storage::Device.get::<String>(TOKEN_KEY).is_some(), |last| last.role == Role::User)
+        } else if self.visit.read_value().answering
+            || (self.messages.read_untracked().is_empty() && Storage::Device.get::<String>(TOKEN_KEY).is_some())
         {
             spawn_local(self.catch_up());
         }
@@ -78,27 +79,31 @@ impl Session {
         self.visit.with_value(|visit| json!({"bot": visit.bot, "site": visit.site}))
     }
 
+    /// Fetches the history, again and again while a reply that an earlier page asked for is being written.
     async fn catch_up(self) {
-        let mut known = (self.epoch.get_value(), self.messages.get_untracked());
-        for _ in 0..REPLY_POLLS {
-            let Ok(response) = send(post("/api/chatbots/visit").json(&self.about())).await else { return };
-            let Ok(Visit { messages, .. }) = response.json().await else { return };
-            if known != (self.epoch.get_value(), self.messages.get_untracked()) {
+        let (epoch, mut known) = (self.epoch.get_value(), self.messages.get_untracked());
+        loop {
+            let fetched =
+                async { send(post("/api/chatbots/visit").json(&self.about())).await.ok()?.json::<Visit>().await.ok() }
+                    .await;
+            if self.epoch.try_get_value() != Some(epoch) || *self.messages.read_untracked() != known {
                 return;
             }
-            if messages != known.1 {
-                self.messages.set(messages.clone());
+            let (messages, answering) =
+                fetched.map_or((known.clone(), false), |visit| (visit.messages, visit.answering));
+            self.reply.set(answering.then(Bubble::default));
+            if std::mem::replace(&mut known, messages) != known {
+                self.messages.set(known.clone());
             }
-            if messages.last().is_none_or(|last| last.role != Role::User) {
+            if !answering {
                 return;
             }
-            known.1 = messages;
-            sleep(1_000).await;
+            sleep(REPLY_POLL_MS).await;
         }
     }
 
-    /// `refused` gets the text back if the server did not take it.
-    pub fn say(self, text: String, files: Vec<File>, refused: impl FnOnce(String) + 'static) {
+    /// `refused` gets the message back if the server did not take it.
+    pub fn say(self, text: String, files: Vec<File>, refused: impl FnOnce(String, Vec<File>) + 'static) {
         self.error.set(None);
         self.reply.set(Some(Bubble::default()));
         self.messages.write().push(Bubble { text: text.clone(), ..Bubble::default() });
@@ -123,7 +128,7 @@ impl Session {
                 .unwrap_or_default(),
                 Err(failure) if is_current() => {
                     self.messages.write().pop();
-                    refused(text);
+                    refused(text, files);
                     error = Some(failure.message);
                 }
                 Err(_) => {}

@@ -58,15 +58,27 @@ pub fn page(chatbot: Chatbot, visit: Visit, backends: Vec<BackendForm>) -> AnyVi
     let terms = Memo::new(move |_| {
         saved.with(|saved| (saved.settings.memory.remembers(), saved.settings.limits.message_chars))
     });
+    let first_history = StoredValue::new(visit.messages.clone());
     let preview = move || {
         let (remembers, message_chars) = terms.get();
-        untrack(|| widget(Visit { remembers, message_chars, ..visit.clone() }, look, avatar))
+        untrack(|| {
+            widget(
+                Visit {
+                    remembers,
+                    message_chars,
+                    messages: std::mem::take(&mut first_history.write_value()),
+                    ..visit.clone()
+                },
+                look,
+                avatar,
+            )
+        })
     };
     let bar = view! {
         <a class="crumb" href="/chatbots">"Chatbots /"</a><h1>{move || saved.get().settings.look.name}</h1>
         <span class="spacer"></span>
         <span class="quiet" class:warning=unsaved role="status">{move || if unsaved.get() { Some("Not saved") } else { outcome.success.get() }}</span>
-        <a class="button" href=format!("/c/{}", id.get_value()) target="_blank">"Open its page"</a>
+        <a class="button wide-only" href=format!("/c/{}", id.get_value()) target="_blank">"Open its page"</a>
         <button class="button primary" form="chatbot" disabled=outcome.busy>"Save"</button>
     };
     view! {
@@ -156,6 +168,7 @@ fn embedding(Editing { id, draft, .. }: Editing) -> AnyView {
     view! {
         <div class="card form">
             {form::area("Allowed origins", "https://example.com", bound!(draft, allowed_origins).lines())}
+            <p class="quiet warning" hidden=move || draft.read().allowed_origins.iter().any(|origin| !origin.trim().is_empty())>"No site can show it until you list one."</p>
             <p class="quiet">"One site a line. Only these can show or call the chatbot. Paste this tag into their pages:"</p>
             <div class="row">
                 <code class="snippet spacer" data-testid="embed-code">{tag}</code>

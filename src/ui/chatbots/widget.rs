@@ -9,7 +9,7 @@ use super::session::Session;
 use crate::domain::chatbot::{Bubble, Link, Look, Visit};
 use crate::domain::memory::Role;
 use crate::ui::icons::{self, icon};
-use crate::ui::parts::{alert, icon_button, never};
+use crate::ui::parts::{alert, button, icon_button, never};
 use crate::ui::{browser, conversation};
 
 pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) -> AnyView {
@@ -25,8 +25,14 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
     };
     let say = move |text: String| {
         following.set_value(true);
-        let give_back = move |text| _ = draft.read_untracked().is_empty().then_some(text).map(set_draft);
-        session.say(text, files.write().drain(..).map(SendWrapper::take).collect(), give_back);
+        let give_back = move |text, sent: Vec<File>| {
+            if draft.with_untracked(String::is_empty) {
+                set_draft(text);
+            }
+            files.write().extend(sent.into_iter().map(SendWrapper::new));
+        };
+        let sent = files.write().drain(..).map(SendWrapper::take).collect();
+        session.say(text, sent, give_back);
     };
     let cannot_send = Signal::derive(move || {
         session.reply.read().is_some() || (draft.read().trim().is_empty() && files.read().is_empty())
@@ -52,12 +58,18 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
         Some(source) => view! { <img class="avatar" src=source alt="" /> }.into_any(),
         None => view! { <span class="avatar" aria-hidden="true">{look.read().name.chars().next()}</span> }.into_any(),
     };
+    let unanswered = move || {
+        let last =
+            session.messages.read().last().cloned().filter(|last| last.role == Role::User && last.files.is_empty());
+        last.filter(|_| session.reply.read().is_none()).map(|last| last.text)
+    };
     let log = view! {
         <p class="greeting">{move || look.get().first_message}</p>
         <div class="welcome">{suggestions}</div>
         {move || session.messages.get().into_iter().map(bubble).collect_view()}
         {move || session.reply.get().map(|reply| view! { {bubble(Bubble { role: Role::Assistant, ..reply })}{conversation::working("Writing…".to_owned())} })}
         {alert(session.error)}
+        {move || unanswered().map(|text| button("button small", "Retry", move || say(text.clone())))}
     };
     view! {
         <section class="chat bot" aria-label=move || look.get().name style=move || look.with(|look| format!("--primary:{};--on-primary:{}", look.colour, look.ink()))>

@@ -53,6 +53,11 @@ async fn listen(stage: Stage, chat: Chat) -> Option<()> {
                 chat.setup.set(setup);
                 stage.runs.refresh();
             }
+            Event::Components(interfaces) => {
+                crate::domain::components::kinds::install(interfaces.iter());
+                doc.geometry.notify();
+                stage.runs.refresh();
+            }
             Event::Runs => stage.runs.refresh(),
             Event::Named(name) => doc.name.set(name),
             Event::Deleted(deleted) => {

@@ -20,7 +20,7 @@ use crate::domain::chatbot::REPLY_KIND;
 use crate::domain::protocol::Editor;
 
 pub fn page(editor: Editor) -> AnyView {
-    let Editor { id, name, deleted, revision, graph, thread, setup } = editor;
+    let Editor { id, name, deleted, revision, graph, thread, setup, .. } = editor;
     let doc = Document::new(id, name, deleted, graph, revision);
     let stage = Stage::new(doc);
     let chat = Chat::new(stage, thread, setup);

@@ -9,6 +9,7 @@ use crate::ui::browser;
 pub fn shown(item: &Item, full_size: bool) -> AnyView {
     let file = match item {
         Item::Text(text) => return view! { <p class="text-item">{text.to_string()}</p> }.into_any(),
+        Item::Block(_) => return view! { <p class="text-item quiet">"Component"</p> }.into_any(),
         Item::File(file) => file,
     };
     let source = if full_size || file.medium != Medium::Image {

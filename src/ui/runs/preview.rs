@@ -7,8 +7,9 @@ use super::{Runs, Viewing, Which};
 use crate::domain::canvas::geometry::{TAKES_HEIGHT, preview_height};
 use crate::domain::catalog::{Kind, Preview};
 use crate::domain::graph::Operation;
-use crate::domain::run::{NodeState, NodeView, Takes, dollars};
+use crate::domain::run::{Item, NodeState, NodeView, Takes, dollars};
 use crate::domain::words::count;
+use crate::ui::components::frame;
 use crate::ui::icons;
 use crate::ui::parts::{button, icon_button};
 
@@ -41,8 +42,9 @@ pub fn preview(runs: Runs, id: StoredValue<String>, kind: &'static Kind, state: 
         let room = if is_text || kind.preview == Preview::Gallery { items.len().min(4) } else { 1 };
         let tiles = match &items[..] {
             [] => return view! { <span class="placeholder">"No result yet"</span> }.into_any(),
+            [Item::Block(block), ..] => vec![frame::of_node(runs.doc.id(), id.get_value(), block.page.is_some())],
             [before, after, ..] if kind.name == "compare" => return slider(before, after, false),
-            items => items.iter().take(room).map(|item| shown(item, false)).collect_view(),
+            items => items.iter().take(room).map(|item| shown(item, false)).collect(),
         };
         view! { {tiles}{(total > 1).then(|| view! { <b>{total}</b> })} }.into_any()
     };

@@ -12,6 +12,7 @@ use crate::domain::catalog::Work;
 use crate::domain::run::{Difference, Item, ResultRow, Results};
 use crate::domain::words::{clip, file_name};
 use crate::ui::browser;
+use crate::ui::components::frame;
 use crate::ui::icons;
 use crate::ui::parts::{button, dialog, icon_button};
 
@@ -77,6 +78,7 @@ fn results(runs: Runs, id: String, title: String) -> AnyView {
         match page.get() {
         None => view! { <p class="blank">{move || if fetched.read().is_some() { "No result yet." } else { "Loading…" }}</p> }.into_any(),
         Some(ResultRow { error: Some(error), .. }) => view! { <p class="alert">{error}</p> }.into_any(),
+        Some(ResultRow { items, .. }) if items[0].as_block().is_some() => frame::of_result(runs.doc.id(), id.get_value(), at.get() as u32),
         Some(ResultRow { items, .. }) if items.len() == 2 => slider(&items[0], &items[1], true),
         Some(ResultRow { items, .. }) => items.iter().map(|item| shown(item, true)).collect_view().into_any(),
     }
@@ -87,6 +89,16 @@ fn results(runs: Runs, id: String, title: String) -> AnyView {
             Item::File(file) => {
                 let name = file_name(&format!("{title} {label}")).replace('.', " ");
                 view! { <a class="button" href=browser::original(&file.asset) download=name>"Download"</a> }.into_any()
+            }
+            Item::Block(_) => {
+                let address = |extension: &str| {
+                    format!("/w/{}/page.{extension}?node={}&item={}", runs.doc.id(), id.get_value(), at.get())
+                };
+                view! {
+                    <a class="button" download hidden=is_stale href=address("zip")>"Download as a folder"</a>
+                    <a class="button primary" download hidden=is_stale href=address("html")>"Download one HTML file"</a>
+                }
+                .into_any()
             }
             Item::Text(text) => button("button", "Copy", move || browser::copy(&text)),
         });

@@ -128,7 +128,7 @@ impl Session {
             id: id.clone(),
             kind: kind.name.into(),
             title,
-            settings: Default::default(),
+            settings: kind.examples(),
             position: None,
         })?;
         self.focus = vec![id];

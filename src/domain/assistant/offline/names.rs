@@ -1,7 +1,7 @@
 //! Finds the one kind, node or setting that some words mean, or says why there is not one.
 
 use super::phrase::{skip_last_word, skip_word, unquote};
-use crate::domain::catalog::{KINDS, Kind, Setting};
+use crate::domain::catalog::{self, Kind, Setting};
 use crate::domain::graph::{Graph, Node};
 use crate::domain::words::{clip, listing};
 
@@ -19,13 +19,13 @@ fn same(name: &str, words: &str) -> bool {
 
 pub fn kind(words: &str) -> Result<&'static Kind, String> {
     let words = bare(words);
-    let named = KINDS.iter().find(|kind| same(kind.name, words) || same(kind.label, words));
-    let aliased = || KINDS.iter().find(|kind| kind.aliases.iter().any(|alias| same(alias, words)));
-    named.or_else(aliased).copied().ok_or_else(|| {
+    let named = catalog::all().find(|kind| same(kind.name, words) || same(kind.label, words));
+    let aliased = || catalog::all().find(|kind| kind.aliases.iter().any(|alias| same(alias, words)));
+    named.or_else(aliased).ok_or_else(|| {
         format!(
             "There is no kind of node called \"{}\". There are: {}.",
             clip(words, 60),
-            listing(KINDS.iter().map(|kind| kind.label))
+            listing(catalog::all().map(|kind| kind.label))
         )
     })
 }

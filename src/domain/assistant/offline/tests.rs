@@ -10,7 +10,7 @@ out = output(value: shot)
 
 /// Runs a whole turn, and returns the lines of the graph that are new, and the answer.
 fn turn(start: &str, message: &str, selection: &[&str]) -> (String, String) {
-    let (agent, mut graph) = (Agent::named("assistant").unwrap(), graph(start));
+    let (agent, mut graph) = (Agent::built_in("assistant").unwrap(), graph(start));
     let request = Request {
         text: message.into(),
         selection: selection.iter().map(|id| id.to_string()).collect(),
@@ -20,7 +20,7 @@ fn turn(start: &str, message: &str, selection: &[&str]) -> (String, String) {
     let mut parked = Parked::seed(agent, &[], &turn, &graph, 0);
     while turn.ending.is_none() {
         let reply = reply(agent, &turn.request, &parked.messages, &graph);
-        parked.advance(agent, &mut turn, reply, &mut graph, &[]);
+        parked.advance(agent, &mut turn, reply, &mut graph, &mut Default::default(), &[]);
     }
     let printed = text::print(&graph);
     (printed.lines().filter(|line| !start.contains(line)).collect::<Vec<_>>().join("; "), turn.last_words().to_owned())

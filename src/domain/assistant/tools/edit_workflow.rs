@@ -11,7 +11,7 @@ pub static TOOL: Tool = Tool {
     description: "Changes the workflow with a batch of small operations, applied in order. \
         add_node takes id, kind and optionally title and settings. update_node takes id and title or settings, \
         and changes only what it names. replace_text takes id, setting, old and new, and changes the one place in a long \
-        text where old occurs. connect and disconnect take from and to. remove_node takes id and removes \
+        text where old occurs. connect and disconnect take from and to. reorder takes to and order, the ids wired to it. remove_node takes id and removes \
         the node's wires too. Connecting to an occupied single input replaces its wire.",
     parameters,
     busy: "Editing the workflow",
@@ -31,7 +31,7 @@ fn parameters() -> Value {
             "operations": {"type": "array", "items": {
                 "type": "object",
                 "properties": {
-                    "op": {"type": "string", "enum": ["add_node", "update_node", "replace_text", "connect", "disconnect", "remove_node"]},
+                    "op": {"type": "string", "enum": ["add_node", "update_node", "replace_text", "connect", "disconnect", "reorder", "remove_node"]},
                     "id": string,
                     "kind": string,
                     "title": string,
@@ -41,6 +41,7 @@ fn parameters() -> Value {
                     "new": string,
                     "from": end,
                     "to": end,
+                    "order": {"type": "array", "items": string},
                 },
                 "required": ["op"],
             }},

@@ -9,12 +9,15 @@ pub use workbench::Workbench;
 
 macro_rules! tools {
     ($($name:ident),* $(,)?) => {
-        $(pub(super) mod $name;)*
+        $(pub mod $name;)*
         pub static TOOLS: &[&Tool] = &[$(&$name::TOOL),*];
     };
 }
 
-tools![create_workflow, edit_workflow, read_workflow, answer_question, plan_run, run_workflow, read_results];
+tools! {
+    create_workflow, edit_workflow, read_workflow, answer_question, plan_run, run_workflow, read_results,
+    list_components, read_component, save_component,
+}
 
 #[derive(Debug)]
 pub struct Tool {

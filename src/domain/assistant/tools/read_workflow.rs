@@ -34,11 +34,8 @@ fn parameters() -> Value {
 }
 
 fn describe(arguments: &Value) -> String {
-    match (arguments["ids"].as_array().filter(|ids| !ids.is_empty()), text(arguments, "query")) {
-        (Some(ids), _) => listing(ids.iter().filter_map(Value::as_str)),
-        (None, "") => "All nodes".to_owned(),
-        (None, query) => format!("Search for “{query}”"),
-    }
+    let query = Some(text(arguments, "query")).filter(|query| !query.is_empty());
+    super::named_nodes(arguments, "ids", &query.map_or("All nodes".to_owned(), |query| format!("Search for “{query}”")))
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::domain::assistant::context::{CUT_SHORT, FILE_LEFT_OUT, Page};
-use crate::domain::assistant::{Agent, Call, Errand, ToolCall, ToolResult};
+use crate::domain::assistant::{Agent, Call, Errand, Seen, ToolCall, ToolResult};
+use crate::domain::components::Library;
 use crate::domain::graph::{Change, Graph, Note, Operation, Refusal, Rules, apply, problems};
 use crate::domain::history::Receipt;
 use crate::domain::words::{clip, count, listing};
@@ -16,6 +17,8 @@ pub struct Workbench<'a> {
     pub graph: &'a mut Graph,
     pub rules: &'a Rules,
     pub receipt: &'a mut Receipt,
+    pub library: &'a mut Library,
+    pub seen: &'a mut Seen,
     pub changes: Vec<Change>,
     /// What the present call leaves for the server, and whether an earlier one left anything.
     pub errand: Option<Errand>,
@@ -33,7 +36,7 @@ impl Workbench<'_> {
                 "{} has no tool \"{}\". Its tools are: {}.",
                 agent.name,
                 clip(&call.name, 64),
-                listing(agent.tools.iter().map(|tool| tool.name))
+                listing(&agent.tools)
             )),
         };
         let shown = Call {
@@ -121,6 +124,7 @@ pub(super) fn subject(operation: Option<&Operation>) -> String {
         Some(Operation::MoveNode { id, .. }) => format!("move {id}"),
         Some(Operation::Connect { from, to }) => format!("connect {from} → {to}"),
         Some(Operation::Disconnect { from, to }) => format!("disconnect {from} → {to}"),
+        Some(Operation::Reorder { to, order }) => format!("order {to} as {}", listing(order)),
         Some(Operation::RemoveNode { id }) => format!("remove {id}"),
         None => "one too many".to_owned(),
     };

@@ -13,12 +13,12 @@ kinds! {
     template, split, join, pick, extract,
     resize, crop, rotate, adjust, blur, composite, text_overlay, split_grid, contact_sheet, convert,
     switch, condition, collect, review,
-    output, gallery, compare, chat_reply,
+    output, gallery, compare, page, chat_reply,
 }
 
 /// What declarations are written with.
 mod prelude {
-    pub use crate::domain::catalog::Medium::{Any, Audio, Image, Table, Text, Video};
+    pub use crate::domain::catalog::Medium::{Any, Audio, Component, Image, Table, Text, Video};
     pub use crate::domain::catalog::setting::{LISTS, MODEL};
     pub use crate::domain::catalog::{
         Category, Control, Kind, Port, Preview, Setting, Task, Work, named_ports, variables,

@@ -22,3 +22,12 @@ fn is_plain_name(name: &str) -> bool {
 fn is_name_letter(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_' || letter == '-'
 }
+
+/// A component may have a prop that is called `title`.
+fn title_argument(kind: &str) -> &'static str {
+    if crate::domain::catalog::Kind::named(kind).is_some_and(|kind| kind.setting("title").is_some()) {
+        "node_title"
+    } else {
+        "title"
+    }
+}

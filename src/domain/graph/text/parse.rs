@@ -174,7 +174,9 @@ impl<'a> Parser<'a> {
         }
         match self.literal()? {
             None => return wire(self),
-            Some(Value::String(title)) if name == "title" => statement.title = Some(title),
+            Some(Value::String(title)) if name == super::title_argument(&statement.kind) => {
+                statement.title = Some(title)
+            }
             Some(value) => drop(statement.settings.insert(name, value)),
         }
         Ok(())

@@ -28,7 +28,7 @@ pub fn print_node(graph: &Graph, node: &Node, shorten: impl Fn(&str) -> Cow<str>
         }
     }
     if node.title != node.spec().label {
-        arguments.push(format!("title: {}", Value::from(node.title.as_str())));
+        arguments.push(format!("{}: {}", super::title_argument(&node.kind), Value::from(node.title.as_str())));
     }
     format!("{} = {}({})", name(&node.id), node.kind, arguments.join(", "))
 }

@@ -37,9 +37,7 @@ pub async fn chat(State(app): Shared, client: Client, mut asking: Asking) -> Res
                     Piece::Failed(failure) => last = Some(Update::Failed(failure.message)),
                 }
             }
-            if bot.settings.look.streaming || last.is_some() {
-                updates.send(Update::Reply(bubble(&reply).await?)).await.ok()?;
-            }
+            updates.send(Update::Reply(bubble(&reply).await?)).await.ok()?;
             if last.is_none() {
                 // Each update renders the whole text, so long texts update less often.
                 tokio::time::sleep(Duration::from_millis(40 + reply.text.len() as u64 / 200)).await;

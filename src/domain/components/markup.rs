@@ -1,0 +1,241 @@
+//! Output that follows its own HTML, so that each value is escaped for the place where it lands.
+
+use std::fmt::Write;
+
+/// Stands on both sides of a picture's id until a page is exported. No value or template can hold it.
+pub const PICTURE: char = '\u{1}';
+
+const URL_ATTRIBUTES: &[&str] =
+    &["href", "src", "srcset", "action", "formaction", "poster", "cite", "background", "ping", "xlink:href"];
+/// Their attributes load code or redirect the page.
+const POWERFUL_TAGS: &[&str] =
+    &["script", "iframe", "frame", "object", "embed", "base", "link", "meta", "animate", "set", "use"];
+const SAFE_SCHEMES: &[&str] = &["http", "https", "mailto", "tel", "sms"];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Text,
+    TagName,
+    InTag,
+    AttributeName,
+    BeforeValue,
+    /// With its quote, or a space if it has none.
+    Value(char),
+    Comment,
+    Script,
+    StyleSheet,
+}
+
+#[derive(Clone, Debug)]
+pub struct Markup {
+    pub text: String,
+    state: State,
+    tag: String,
+    attribute: String,
+    value_start: usize,
+    /// The attribute that is open holds a prop's value.
+    has_value: bool,
+    has_style_tag: bool,
+}
+
+pub fn escaped(text: &str) -> String {
+    let mut html = String::with_capacity(text.len());
+    for letter in text.chars().filter(|letter| *letter != PICTURE) {
+        match letter {
+            '&' | '<' | '>' | '"' | '\'' => _ = write!(html, "&#{};", u32::from(letter)),
+            _ => html.push(letter),
+        }
+    }
+    html
+}
+
+fn css_escaped(text: &str) -> String {
+    text.chars().fold(String::new(), |mut css, letter| {
+        if letter.is_alphanumeric() || "#%.,- _".contains(letter) {
+            css.push(letter)
+        } else {
+            _ = write!(css, "\\{:x} ", u32::from(letter))
+        }
+        css
+    })
+}
+
+fn percent_encoded(text: &str) -> String {
+    text.bytes().fold(String::new(), |mut url, byte| {
+        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+            url.push(byte.into())
+        } else {
+            _ = write!(url, "%{byte:02X}")
+        }
+        url
+    })
+}
+
+fn is_safe_url(url: &str) -> bool {
+    let scheme =
+        url.find([':', '/', '?', '#', PICTURE]).filter(|end| url[*end..].starts_with(':')).map(|end| url[..end].trim());
+    scheme.is_none_or(|scheme| SAFE_SCHEMES.iter().any(|safe| safe.eq_ignore_ascii_case(scheme)))
+}
+
+impl Markup {
+    pub fn new(is_css: bool) -> Self {
+        let (text, tag, attribute, value_start, has_value, has_style_tag) = Default::default();
+        Self {
+            text,
+            state: if is_css { State::StyleSheet } else { State::Text },
+            tag,
+            attribute,
+            value_start,
+            has_value,
+            has_style_tag,
+        }
+    }
+
+    /// The template's own text.
+    pub fn literal(&mut self, text: &str) {
+        for letter in text.chars().filter(|letter| *letter != PICTURE) {
+            self.state = self.after(letter);
+            self.text.push(letter);
+        }
+    }
+
+    fn after(&mut self, letter: char) -> State {
+        let (is_space, lower) = (letter.is_ascii_whitespace(), letter.to_ascii_lowercase());
+        match (self.state, letter) {
+            (State::Text, '<') => {
+                self.tag.clear();
+                State::TagName
+            }
+            (State::TagName, '-') if self.tag == "!-" => State::Comment,
+            (State::TagName, _) if self.tag.is_empty() && !(letter.is_ascii_alphabetic() || "/!".contains(letter)) => {
+                State::Text
+            }
+            (State::Value(quote), _) if letter == quote || (quote == ' ' && is_space) => {
+                // Checked whole, since several values could spell a scheme together.
+                if self.has_value && self.is_url() && !is_safe_url(&self.text[self.value_start..]) {
+                    self.text.replace_range(self.value_start.., "#");
+                }
+                State::InTag
+            }
+            (State::TagName | State::InTag | State::AttributeName | State::BeforeValue | State::Value(' '), '>') => {
+                self.has_style_tag |= self.tag == "style";
+                if self.tag == "script" { State::Script } else { State::Text }
+            }
+            (State::TagName | State::AttributeName, _) if is_space => State::InTag,
+            (State::TagName, _) => {
+                self.tag.push(lower);
+                State::TagName
+            }
+            (State::InTag | State::AttributeName, '=') => State::BeforeValue,
+            (State::InTag | State::AttributeName, _) if !is_space && letter != '/' => {
+                self.attribute.truncate(if self.state == State::InTag { 0 } else { usize::MAX });
+                self.attribute.push(lower);
+                State::AttributeName
+            }
+            (State::BeforeValue, _) if !is_space => {
+                (self.value_start, self.has_value) = (self.text.len() + 1, false);
+                State::Value(if matches!(letter, '"' | '\'') { letter } else { ' ' })
+            }
+            (State::Comment, '>') if self.text.ends_with("--") => State::Text,
+            (State::Script, '>')
+                if self.text.as_bytes().last_chunk::<8>().is_some_and(|end| end.eq_ignore_ascii_case(b"</script")) =>
+            {
+                State::Text
+            }
+            (state, _) => state,
+        }
+    }
+
+    fn is_url(&self) -> bool {
+        URL_ATTRIBUTES.contains(&&*self.attribute)
+    }
+
+    /// Why no value may stand here.
+    pub fn check_place(&self) -> Result<(), String> {
+        Err(match self.state {
+            State::Text | State::StyleSheet => return Ok(()),
+            State::BeforeValue | State::Value(' ') => "Put the attribute's value in quotes.".to_owned(),
+            State::Value(_) if self.attribute.starts_with("on") || self.attribute == "srcdoc" => {
+                format!(
+                    "A value cannot stand in {}, where it would be code. Put it in a data- attribute.",
+                    self.attribute
+                )
+            }
+            State::Value(_) if POWERFUL_TAGS.contains(&&*self.tag) => {
+                format!("A value cannot stand in a <{}> tag.", self.tag)
+            }
+            State::Value(_) => return Ok(()),
+            State::Script => {
+                "A value cannot stand in a script. Put it in a data- attribute and read it from there.".to_owned()
+            }
+            State::Comment => "A value cannot stand in a comment.".to_owned(),
+            _ => "A value cannot be the name of a tag or an attribute. Choose between them with {% if %}.".to_owned(),
+        })
+    }
+
+    pub fn is_between_tags(&self) -> bool {
+        self.state == State::Text
+    }
+
+    pub fn value(&mut self, text: &str) -> Result<(), String> {
+        self.check_place()?;
+        let in_attribute = matches!(self.state, State::Value(_));
+        self.has_value = true;
+        let safe = match () {
+            () if self.state == State::StyleSheet || (in_attribute && self.attribute == "style") => css_escaped(text),
+            () if in_attribute && self.is_url() && self.text[self.value_start..].contains('?') => percent_encoded(text),
+            () => escaped(text),
+        };
+        self.text += &safe;
+        Ok(())
+    }
+
+    pub fn picture(&mut self, asset: &str) -> Result<(), String> {
+        self.check_place().map(|()| _ = write!(self.text, "{PICTURE}{}{PICTURE}", escaped(asset)))
+    }
+
+    /// `html` is another component's, or was sanitised.
+    pub fn nested(&mut self, html: &str) -> Result<(), String> {
+        self.is_between_tags()
+            .then(|| self.text += html)
+            .ok_or_else(|| "A slot can stand only between tags.".to_owned())
+    }
+
+    /// With the line of the output, for what would reach beyond the component.
+    pub fn check_whole(&self) -> Result<(), (u32, &'static str)> {
+        let line_at = |at: usize| self.text[..at].matches('\n').count() as u32 + 1;
+        let find = |wanted: &str| self.text.to_ascii_lowercase().find(wanted).map(line_at);
+        match self.state {
+            State::StyleSheet => match find("</style").or_else(|| find("@import")) {
+                Some(line) => Err((line, "The CSS cannot hold </style or @import.")),
+                None => unbalanced(&self.text)
+                    .map_or(Ok(()), |at| Err((line_at(at), "A brace, a quote or a comment has no partner."))),
+            },
+            State::Text if self.has_style_tag => {
+                Err((find("<style").unwrap_or(1), "Put styles in the CSS, where they are scoped."))
+            }
+            State::Text => Ok(()),
+            _ => Err((line_at(self.text.rfind('<').unwrap_or(0)), "A tag, a quote or a comment is not closed.")),
+        }
+    }
+}
+
+/// Where the CSS would close its scope early, or leave it open.
+fn unbalanced(css: &str) -> Option<usize> {
+    let (mut open, mut quote, mut letters) = (Vec::new(), None, css.char_indices());
+    while let Some((at, letter)) = letters.next() {
+        match (quote, letter) {
+            (_, '\\') => _ = letters.next(),
+            (Some((_, closing)), _) => quote = quote.filter(|_| letter != closing),
+            (None, '"' | '\'') => quote = Some((at, letter)),
+            (None, '/') if css[at..].starts_with("/*") => match css[at + 2..].find("*/") {
+                Some(length) => _ = letters.find(|(next, _)| *next == at + length + 3),
+                None => return Some(at),
+            },
+            (None, '{') => open.push(at),
+            (None, '}') if open.pop().is_none() => return Some(at),
+            _ => {}
+        }
+    }
+    quote.map(|(at, _)| at).or(open.pop())
+}

@@ -1,0 +1,84 @@
+//! A preview, in a frame that has no origin, runs no script and reaches no network.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::api::components::{preview_component, preview_result};
+use crate::domain::components::Preview;
+use crate::domain::protocol::Failure;
+
+const WIDTHS: [(&str, u32); 3] = [("Phone", 390), ("Tablet", 820), ("Desktop", 1_280)];
+
+type Fetched = RwSignal<Option<Result<String, String>>>;
+
+fn fetch(request: impl Future<Output = Result<Preview, Failure>> + 'static) -> Fetched {
+    let (fetched, mut request) = (Fetched::default(), Some(request));
+    Effect::new(move |_: Option<()>| {
+        let Some(request) = request.take() else { return };
+        spawn_local(async move {
+            _ = fetched.try_set(Some(
+                request.await.map(|preview| preview.html.unwrap_or_default()).map_err(|failure| failure.message),
+            ))
+        });
+    });
+    fetched
+}
+
+fn frame(fetched: Fetched, style: Signal<String>, interactive: bool) -> AnyView {
+    (move || match fetched.get() {
+        None => view! { <span class="placeholder">"Loading…"</span> }.into_any(),
+        Some(Err(reason)) => view! { <span class="placeholder">{reason}</span> }.into_any(),
+        // The sandbox comes first, so that it is in force when the document loads.
+        Some(Ok(html)) => view! { <iframe sandbox="" title="Preview" inert=!interactive style=move || style.get() srcdoc=html></iframe> }.into_any(),
+    })
+    .into_any()
+}
+
+fn miniature(fetched: Fetched, scale: f64) -> AnyView {
+    let style = format!("width:{0}%;height:{0}%;scale:{scale}", 100.0 / scale);
+    view! { <span class="miniature">{frame(fetched, Signal::stored(style), false)}</span> }.into_any()
+}
+
+pub fn of_component(id: String, scale: f64) -> AnyView {
+    miniature(fetch(preview_component(Some(id), None)), scale)
+}
+
+pub fn of_node(workflow: String, node: String, is_page: bool) -> AnyView {
+    miniature(fetch(preview_result(workflow, node, 0, true)), if is_page { 0.2 } else { 0.3 })
+}
+
+pub fn of_result(workflow: String, node: String, item: u32) -> AnyView {
+    at_widths(fetch(preview_result(workflow, node, item, false)))
+}
+
+/// At a phone's, a tablet's or a desktop's width, shrunk if there is not the room.
+pub fn at_widths(fetched: Fetched) -> AnyView {
+    let (width, room, holder) =
+        (RwSignal::new(WIDTHS[2].1), RwSignal::new(WIDTHS[2].1), NodeRef::<leptos::html::Div>::new());
+    Effect::new(move || {
+        if let Some(holder) = holder.get() {
+            crate::ui::browser::on_resize(&holder.clone(), move || {
+                _ = room.try_set(holder.client_width().max(1) as u32)
+            });
+        }
+    });
+    let style = Signal::derive(move || {
+        let scale = (f64::from(room.get()) / f64::from(width.get())).min(1.0);
+        format!(
+            "width:{}px;height:{}%;scale:{scale};left:{}px",
+            width.get(),
+            100.0 / scale,
+            room.get().saturating_sub(width.get()) / 2
+        )
+    });
+    let option = move |(name, pixels): (&'static str, u32)| {
+        view! { <button type="button" class="button small" aria-pressed=move || (width.get() == pixels).to_string() on:click=move |_| width.set(pixels)>{name}</button> }
+    };
+    view! {
+        <div class="device">
+            <div class="row" role="group" aria-label="Width">{WIDTHS.map(option).collect_view()}</div>
+            <div class="miniature" node_ref=holder>{frame(fetched, style, true)}</div>
+        </div>
+    }
+    .into_any()
+}
