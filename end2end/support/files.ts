@@ -1,7 +1,8 @@
 // Files to upload, and files that were downloaded.
 
-import { readFile } from "node:fs/promises";
-import { crc32, deflateSync } from "node:zlib";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { crc32, deflateSync, inflateRawSync } from "node:zlib";
 import type { Locator } from "@playwright/test";
 import type { Point } from "./graph";
 
@@ -48,16 +49,28 @@ export async function download(link: Locator) {
   return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
 }
 
-/** The paths in a ZIP's central directory. */
-export function zipNames(zip: Buffer) {
+/** The files in a ZIP's central directory. */
+function zipEntries(zip: Buffer) {
   const end = zip.lastIndexOf("PK\x05\x06");
   let at = zip.readUInt32LE(end + 16);
   return Array.from({ length: zip.readUInt16LE(end + 10) }, () => {
     const [name, extra, comment] = [28, 30, 32].map((field) => zip.readUInt16LE(at + field));
-    const start = at + 46;
+    const [start, header] = [at + 46, zip.readUInt32LE(at + 42)];
+    const data = header + 30 + zip.readUInt16LE(header + 26) + zip.readUInt16LE(header + 28);
     at = start + name + extra + comment;
-    return zip.toString("utf8", start, start + name);
+    return { path: zip.toString("utf8", start, start + name), deflated: zip.subarray(data) };
   });
+}
+
+export function zipNames(zip: Buffer) {
+  return zipEntries(zip).map(({ path }) => path);
+}
+
+export async function unzip(zip: Buffer, folder: string) {
+  for (const { path, deflated } of zipEntries(zip)) {
+    await mkdir(dirname(join(folder, path)), { recursive: true });
+    await writeFile(join(folder, path), inflateRawSync(deflated));
+  }
 }
 
 /** A square of one colour. */

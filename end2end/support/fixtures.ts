@@ -9,15 +9,19 @@ import { Model } from "./model";
 import { type Environment, Server } from "./server";
 
 const NETWORK_ERROR = /^Failed to load resource|^WebSocket connection to .* failed/;
+const REFUSAL = /sandboxed|Content Security Policy/;
 
 /** For the details of a test that makes requests fail on purpose. */
 export const CAUSES_NETWORK_ERRORS = { tag: "@network-errors" };
+/** For the details of a test in which the browser is meant to refuse what a frame tries. */
+export const CAUSES_REFUSALS = { tag: "@refusals" };
 
 /** Fills with the errors that a test with these tags does not expect. */
 export function recordErrors(context: BrowserContext, tags: string[]) {
   const errors: string[] = [];
   const isExpected = (text: string) =>
-    tags.includes(CAUSES_NETWORK_ERRORS.tag) && NETWORK_ERROR.test(text);
+    (tags.includes(CAUSES_NETWORK_ERRORS.tag) && NETWORK_ERROR.test(text)) ||
+    (tags.includes(CAUSES_REFUSALS.tag) && REFUSAL.test(text));
   context.on("weberror", (error) => errors.push(String(error.error().stack)));
   context.on("console", (message) => {
     if (message.type() === "error" && !isExpected(message.text())) errors.push(message.text());

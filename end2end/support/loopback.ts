@@ -6,7 +6,7 @@ import type { AddressInfo } from "node:net";
 
 export abstract class LoopbackProvider {
   url = "";
-  private readonly http = createServer((request, response) => this.answer(request, response));
+  protected readonly http = createServer((request, response) => this.answer(request, response));
 
   async start() {
     await once(this.http.listen(0, "127.0.0.1"), "listening");

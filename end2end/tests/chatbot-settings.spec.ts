@@ -112,3 +112,15 @@ test("a changed workflow reaches visitors only once it is published", async ({
   await preview.ask("Two");
   expect(model.requests.at(-1)).toContain("Rhyme.");
 });
+
+test("Publish as a chatbot publishes again", async ({ page, api, embed, model }) => {
+  const workflow = await api.create(PAINTER);
+  const id = await embed({ workflow_id: workflow.id });
+  await workflow.edit([set("words", { system: "Rhyme." })]);
+  await visit(page, `/w/${workflow.id}`);
+  await page.getByRole("button", { name: "Publish as a chatbot" }).click();
+  await hydrated(page, `/chatbots/${id}`);
+  model.says("A cat in a hat.");
+  await new Widget(page).ask("One");
+  expect(model.requests.at(-1)).toContain("Rhyme.");
+});

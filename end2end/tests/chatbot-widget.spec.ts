@@ -62,8 +62,10 @@ test("a visitor who reloads during a reply still gets it", async ({ embed, model
   await visitor.say("A story, please");
   await expect(visitor.replies).toHaveText(["Once upon"]);
   await visitor.arrive();
+  await expect(visitor.writing).toBeVisible();
   reply.write(" a time.").end();
   await expect(visitor.messages).toHaveText(["A story, please", "Once upon a time."]);
+  await expect(visitor.writing).toBeHidden();
 });
 
 test("Markdown runs nothing and loads nothing, live or from history", async ({
@@ -156,6 +158,17 @@ test("why a reply failed is for the owner alone", async ({ page, embed, model, v
   await expect(visitor.alert).toHaveText("The chatbot could not answer. Please try again.");
   await page.goto(`/chatbots/${id}`);
   await expect(page.getByText("A visitor last got no answer")).toContainText("Account 42");
+});
+
+test("Retry asks again for a reply that failed", async ({ embed, model, visitor }) => {
+  await embed({ memory: PERSISTENT });
+  await visitor.arrive();
+  model.fails(400, "Not now").says("Hello.");
+  await visitor.say("Hi");
+  await button(visitor.root, "Retry").click();
+  await expect(visitor.replies).toHaveText(["Hello."]);
+  await expect(visitor.alert).toBeHidden();
+  await expect(button(visitor.root, "Retry")).toBeHidden();
 });
 
 test("an inline chatbot stands where its tag does", async ({ page, embed, visitor }) => {

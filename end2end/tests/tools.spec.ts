@@ -241,13 +241,19 @@ test("Settings changes the Tools and the main agent of an open editor", async ({
   await expect(settings.getByRole("alert")).toBeHidden();
   await expect(chat.pill).toBeHidden();
   await chat.menuButton.click();
-  await expect(chat.menu.getByRole("button")).toHaveText([/^Workflow Builder/, /^Run Doctor/]);
+  await expect(chat.menu.getByRole("button")).toHaveText([
+    /^Workflow Builder/,
+    /^Run Doctor/,
+    /^Component Agent/,
+    /^Page Builder/,
+  ]);
   model.says("I only answer.");
   await chat.ask("Who are you?");
   expect(model.offeredTools()).not.toContain("edit_workflow");
 
-  await offered(/^Workflow Builder/).uncheck();
-  await offered(/^Run Doctor/).uncheck();
+  for (const name of [/^Workflow Builder/, /^Run Doctor/, /^Component Agent/, /^Page Builder/]) {
+    await offered(name).uncheck();
+  }
   await expect(chat.menuButton).toBeHidden();
   await offered(/^Assistant/).check();
   await chat.pick("assistant");
