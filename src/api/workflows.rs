@@ -2,9 +2,10 @@
 
 use super::endpoint;
 use crate::domain::graph::Operation;
+use crate::domain::history::Timeline;
 use crate::domain::protocol::{Created, Done, EditReply, RevertReply, Workflow, WorkflowList};
 #[cfg(feature = "ssr")]
-use crate::server::{edits, workflows};
+use crate::server::{edits, versions, workflows};
 
 endpoint!("workflows/create", fn create_workflow(name: String, template: Option<String>) -> Created,
     |app, caller| workflows::create(&app, &caller, &name, template.as_deref()).await.map(|id| Created { id }));
@@ -35,3 +36,12 @@ endpoint!("workflows/restore", fn restore_workflow(id: String) -> Done,
 
 endpoint!("workflows/purge", fn purge_workflow(id: String) -> Done,
     |app, caller| workflows::purge(&app, &caller, &id).await.map(|()| Done {}));
+
+endpoint!("history/list", fn list_history(workflow_id: String, until: Option<u64>) -> Timeline,
+    |app, caller| versions::timeline(&app, &caller, &workflow_id, until).await);
+
+endpoint!("history/name", fn name_version(workflow_id: String, revision: Option<u64>, name: String) -> Done,
+    |app, caller| versions::name(&app, &caller, &workflow_id, revision, &name).await.map(|()| Done {}));
+
+endpoint!("history/restore", fn restore_version(workflow_id: String, request_id: String, revision: u64) -> RevertReply,
+    |app, caller| versions::restore(&app, &caller, &workflow_id, request_id, revision).await);

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use serde::Deserialize;
 
 use crate::domain::catalog::{Control, Kind};
-use crate::domain::graph::{End, Graph, Operation, Point, Refusal, Rules, Settings, apply, text};
-use crate::domain::protocol::WorkflowEdge;
+use crate::domain::files;
+use crate::domain::graph::{End, Graph, Operation, Refusal, Rules, apply, text};
 use crate::server::{App, upload};
 
 pub struct WorkflowFile {
@@ -15,40 +14,15 @@ pub struct WorkflowFile {
     folder: PathBuf,
 }
 
-#[derive(Deserialize)]
-struct Json {
-    nodes: Vec<JsonNode>,
-    #[serde(default)]
-    edges: Vec<WorkflowEdge>,
-}
-
-#[derive(Deserialize)]
-struct JsonNode {
-    id: String,
-    kind: String,
-    title: Option<String>,
-    position: Option<Point>,
-    #[serde(default)]
-    settings: Settings,
-}
-
 impl WorkflowFile {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let bytes = std::fs::read(path)?;
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
         anyhow::ensure!(!damaged, "It is not UTF-8 text. Save it as UTF-8.");
-        let operations =
-            if text.trim_start().starts_with('{') {
-                let Json { nodes, edges } = serde_json::from_str(&text)?;
-                let nodes = nodes.into_iter().map(|JsonNode { id, kind, title, position, settings }| {
-                    Operation::AddNode { id, kind, title, settings, position }
-                });
-                nodes
-                    .chain(edges.into_iter().map(|WorkflowEdge { from, to }| Operation::Connect { from, to }))
-                    .collect()
-            } else {
-                text::parse(&text).map_err(anyhow::Error::msg)?.operations()
-            };
+        let operations = match text.trim_start().starts_with('{') {
+            true => serde_json::from_str::<files::WorkflowFile>(&text)?.operations(),
+            false => text::parse(&text).map_err(anyhow::Error::msg)?.operations(),
+        };
         anyhow::ensure!(!operations.is_empty(), "It holds no nodes.");
         Ok(Self { operations, folder: path.parent().map(Path::to_owned).unwrap_or_default() })
     }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod file;
+mod import;
 mod run;
 
 use std::io::IsTerminal;
@@ -33,6 +34,8 @@ enum Command {
     Serve(Serve),
     /// Run a workflow file, with no server
     Run(run::Arguments),
+    /// Add a file or a project as a new workflow
+    Import(import::Arguments),
 }
 
 #[derive(Args)]
@@ -55,6 +58,7 @@ pub async fn main() -> anyhow::Result<()> {
     };
     match command {
         Some(Command::Run(arguments)) => run::run(arguments, config).await,
+        Some(Command::Import(arguments)) => import::import(arguments, config).await,
         None => serve(outer.addr, config).await,
         Some(Command::Serve(inner)) => serve(inner.addr.or(outer.addr), config).await,
     }

@@ -30,12 +30,13 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, config: Config) -> anyhow::Result<()> {
+    // First, since the file may use the owner's components.
+    let (app, caller) = (App::open(config).await?, Caller::command_line());
     let mut file =
         WorkflowFile::read(&arguments.file).with_context(|| format!("Cannot read {}", arguments.file.display()))?;
     for assignment in &arguments.set {
         file.set(assignment).with_context(|| format!("--set {assignment}"))?;
     }
-    let (app, caller) = (App::open(config).await?, Caller::command_line());
     let workflow = workflows::insert(&app, &caller, "Command line", &file.into_graph(&app).await?, None).await?;
     let allowance = runs::allowance(&app, arguments.yes.then_some(f64::MAX), None);
     let begun = runs::start(

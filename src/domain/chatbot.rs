@@ -152,7 +152,7 @@ pub fn answering_part(graph: &Graph) -> Result<Graph, String> {
         );
     }
     for node in part.nodes() {
-        if matches!(node.spec().work, Work::Review) {
+        if matches!(node.spec().work, Work::Review) && !node.bypassed {
             return Err(format!("{} waits for a person, which a chatbot cannot do. Remove it.", node.title));
         }
         if let Some(problem) = problems(&part, node).first() {

@@ -1,13 +1,16 @@
 //! Pure Rust shared by the browser and the server. No I/O, clock, DOM or framework.
 
+pub mod annotation;
 pub mod assistant;
 pub mod canvas;
 pub mod catalog;
 pub mod chatbot;
 pub mod components;
+pub mod files;
 pub mod graph;
 pub mod history;
 pub mod memory;
+pub mod mentions;
 pub mod protocol;
 pub mod providers;
 pub mod replica;

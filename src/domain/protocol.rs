@@ -88,6 +88,10 @@ pub struct WorkflowNode {
     pub position: Point,
     pub settings: Settings,
     pub locked: bool,
+    pub size: Option<Point>,
+    pub group: Option<String>,
+    pub bypassed: bool,
+    pub comment: String,
     pub problems: Vec<String>,
 }
 

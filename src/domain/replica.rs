@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::graph::{Change, Graph, Operation, Refusal, Rules, apply};
+use super::graph::{Change, GROUP_KIND, Graph, Operation, Refusal, Rules, apply};
 use super::history::{Batch, edit_step, revert};
 
 /// How many recent batches are kept so that an undo shows before the server answers.
@@ -180,7 +180,8 @@ impl Replica {
             };
             self.touched.ids.extend(node.map(|node| node.id.clone()));
             let kind = node.map(|node| node.spec());
-            let ports_may_change = kind.is_some_and(|kind| kind.inputs_for.or(kind.outputs_for).is_some());
+            let ports_may_change =
+                kind.is_some_and(|kind| kind.inputs_for.or(kind.outputs_for).is_some() || kind.name == GROUP_KIND);
             self.touched.geometry |= ports_may_change || change.is_move() || !matches!(change, Change::FieldSet { .. });
             if kind.is_some_and(|kind| kind.outputs_for.is_some()) {
                 let targets = self.graph.targets(change.subject()).filter_map(|key| self.graph.node(key));

@@ -34,6 +34,8 @@ pub static TEMPLATES: &[Template] = &[
         "Stand a cutout on several backdrops, as a contact sheet and an animated GIF."
     ),
     template!("photo-touch-up", "Photo touch-up", "Adjust colour and sharpen a photo, and compare before and after."),
+    template!("landing-page", "Landing page", "A web page with a hero, feature cards and a quote, ready to download."),
+    template!("product-catalogue-page", "Product page", "A web page with a card for each row of a spreadsheet."),
     template!("product-shots", "Product shots", "Place a product photo in several scenes, squared for the shop."),
     template!("catalogue", "Catalogue", "Make a picture and a description for each row of a spreadsheet."),
     template!("text-to-image", "Text to image", "Turn a prompt into a picture."),
@@ -46,8 +48,6 @@ pub static TEMPLATES: &[Template] = &[
     ),
     template!("new-background", "New background", "Remove a photo's background and put it on a generated one."),
     template!("support-chatbot", "Support chatbot", "Answer a site's visitors, ready to publish as a chatbot."),
-    template!("landing-page", "Landing page", "A web page with a hero, feature cards and a quote, ready to download."),
-    template!("product-catalogue-page", "Product page", "A web page with a card for each row of a spreadsheet."),
     template!("video-ad", "Video ad", "Animate a product photo, with a written script and a voice-over."),
 ];
 

@@ -146,18 +146,20 @@ pub fn list(app: &App) -> Components {
 
 pub fn get(app: &App, id: &str) -> Result<StoredComponent> {
     let library = app.components.library();
-    let entry = library.find(id).map_err(|reason| Failure::new(404, reason))?;
+    let entry = library.find(id).map_err(|_| Failure::not_found("component"))?;
     Ok(StoredComponent { component: entry.component().clone(), revision: entry.revision, shipped: entry.is_shipped() })
 }
 
-/// An unsaved copy of a component; a new one starts from the shipped button.
+/// An unsaved copy of a component, or a small one to start from.
 pub fn draft(app: &App, original: Option<&str>) -> Result<StoredComponent> {
-    let (mut component, library) = (get(app, original.unwrap_or("button"))?.component, app.components.library());
-    let Interface { id, name, .. } = &mut component.interface;
-    (*id, *name) = match original {
-        Some(_) => (format!("{id}_copy"), format!("{name} copy")),
-        None => ("my_component".to_owned(), "My component".to_owned()),
+    let mut component: Component = match original {
+        Some(id) => get(app, id)?.component,
+        None => serde_json::from_str(include_str!("../domain/components/starter.json"))?,
     };
+    let (library, Interface { id, name, .. }) = (app.components.library(), &mut component.interface);
+    if original.is_some() {
+        (*id, *name) = (format!("{id}_copy"), format!("{name} copy"));
+    }
     *id = first_free(id, "_", |id| library.get(id).is_none());
     Ok(StoredComponent { component, revision: 0, shipped: false })
 }

@@ -11,7 +11,7 @@ use crate::domain::graph::{Operation, Refusal, Rules, apply};
 use crate::domain::history::{self, Origin, edit_step, turn_step};
 use crate::domain::protocol::{EditReply, Failure, RevertReply};
 
-async fn earlier_reply<T: DeserializeOwned>(app: &App, room: &Room, request_id: &str) -> Result<Option<T>> {
+pub(super) async fn earlier_reply<T: DeserializeOwned>(app: &App, room: &Room, request_id: &str) -> Result<Option<T>> {
     check_request_id(request_id)?;
     let found = sql!(
         "SELECT reply FROM batches WHERE workflow_id = $1 AND request_id = $2

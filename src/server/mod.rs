@@ -8,6 +8,7 @@ mod db;
 pub mod edits;
 pub mod expiry;
 mod failure;
+pub mod files;
 mod flood;
 pub mod http;
 mod markdown;
@@ -22,6 +23,7 @@ mod secrets;
 pub mod settings;
 pub mod spending;
 pub mod turns;
+pub mod versions;
 pub mod workflows;
 
 use std::sync::Arc;
@@ -44,6 +46,8 @@ pub struct App {
     components: components::Shelf,
     media: media::Store,
     runs: runs::Runner,
+    /// For uploads on their way in. The system's own may be in memory.
+    scratch: std::path::PathBuf,
 }
 
 impl App {
@@ -55,6 +59,7 @@ impl App {
             settings: settings::Settings::load(db.clone(), &config).await?,
             components: components::Shelf::load(&db).await?,
             media: media::Store::open(db.clone(), &folder.join("media"))?,
+            scratch: folder.to_owned(),
             runs: runs::Runner::new(db.clone(), &config)?,
             db,
         }))

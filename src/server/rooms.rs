@@ -196,6 +196,32 @@ impl Room {
         Ok(self.read(self.log_after(revision)).await?.into_iter().map(|(batch, _)| batch).collect())
     }
 
+    /// At `revision`, or as it is now; and which revision that is.
+    pub async fn graph_at(&self, state: MutexGuard<'_, State>, revision: Option<u64>) -> Result<(Graph, u64)> {
+        let (mut graph, present) = (state.graph.clone(), state.revision);
+        drop(state);
+        let revision = Some(revision.unwrap_or(present))
+            .filter(|revision| *revision <= present)
+            .ok_or_else(|| Failure::not_found("revision"))?;
+        if revision < present {
+            let later = sql!(
+                "SELECT batch FROM batches WHERE workflow_id = $1 AND revision > $2 AND revision <= $3 ORDER BY revision DESC",
+                &self.id,
+                revision,
+                present
+            );
+            let mut readable = Ok(());
+            self.db
+                .each(later, |(text,): (String,)| match serde_json::from_str::<Batch>(&text) {
+                    Ok(batch) => graph.roll_back(&batch.changes),
+                    Err(error) => readable = Err(error),
+                })
+                .await?;
+            readable?;
+        }
+        Ok((graph, revision))
+    }
+
     pub async fn batches_of(&self, step: &str) -> Result<Vec<Batch>> {
         let found =
             sql!("SELECT batch FROM batches WHERE workflow_id = $1 AND step = $2 ORDER BY revision", &self.id, step);
@@ -213,7 +239,7 @@ impl Room {
         let node_count = state.graph.len();
         state.graph.roll_back(&draft.changes);
         let Draft { request_id, step, origin, changes, reply } = draft;
-        let batch = Batch { revision: state.revision + 1, request_id, step, origin, changes };
+        let batch = Batch { revision: state.revision + 1, request_id, step, origin, author: None, changes };
         let (text, now) = (serde_json::to_string(&batch)?, now_ms());
         let bytes = text.len();
         also.push(sql!(

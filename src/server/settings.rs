@@ -271,6 +271,15 @@ pub async fn save_agent(app: &App, mut agent: Agent) -> Result<SettingsView> {
     agent.tools.sort();
     agent.tools.dedup();
     agent.check().map_err(Failure::bad_request)?;
+    if app
+        .settings
+        .setup()
+        .agents
+        .iter()
+        .any(|other| other.id != agent.id && other.name.eq_ignore_ascii_case(agent.name.trim()))
+    {
+        return Err(Failure::conflict("Another agent has that name."));
+    }
     if agent.id.is_empty() {
         agent.id = format!("own_{}", &super::new_id()[..12]);
         let add = |saved: &mut Saved| {

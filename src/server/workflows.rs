@@ -14,7 +14,7 @@ use crate::domain::words::clip;
 const MAX_NAME_CHARS: usize = 200;
 const PAGE: usize = 60;
 
-fn checked_name(name: &str) -> Result<String> {
+pub(super) fn checked_name(name: &str) -> Result<String> {
     let name = name.replace(char::is_control, " ");
     match name.trim() {
         "" => Ok("Untitled workflow".to_owned()),
@@ -89,8 +89,21 @@ pub async fn get(app: &App, caller: &Caller, id: &str) -> Result<Workflow> {
     let state = room.lock().await?;
     let graph = &state.graph;
     let node = |node: &Node| {
-        let Node { id, kind, title, position, locked, settings, .. } = node.clone();
-        WorkflowNode { id, kind, title, position, settings, locked, problems: problems(graph, node) }
+        let Node { id, kind, title, position, locked, settings, size, bypassed, comment, .. } = node.clone();
+        let group = graph.group_of(node).map(|group| group.id.clone());
+        WorkflowNode {
+            id,
+            kind,
+            title,
+            position,
+            settings,
+            locked,
+            size,
+            group,
+            bypassed,
+            comment,
+            problems: problems(graph, node),
+        }
     };
     Ok(Workflow {
         id: room.id.clone(),

@@ -170,3 +170,20 @@ pub fn switch_theme() {
     // The canvas paints its own colours, and repaints on this.
     let _ = Event::new("resize").map(|event| window().dispatch_event(&event));
 }
+
+pub async fn clipboard_text() -> Option<String> {
+    wasm_bindgen_futures::JsFuture::from(window().navigator().clipboard().read_text()).await.ok()?.as_string()
+}
+
+/// The text before and after the caret, whose offset counts UTF-16 units.
+pub fn around_caret(area: &web_sys::HtmlTextAreaElement) -> Option<(String, String)> {
+    let units: Vec<u16> = area.value().encode_utf16().collect();
+    let (before, after) = units.split_at_checked(area.selection_start().ok()?? as usize)?;
+    Some((String::from_utf16_lossy(before), String::from_utf16_lossy(after)))
+}
+
+pub fn set_around_caret(area: &web_sys::HtmlTextAreaElement, before: &str, after: &str) {
+    let caret = before.encode_utf16().count() as u32;
+    area.set_value(&format!("{before}{after}"));
+    let _ = area.set_selection_range(caret, caret);
+}

@@ -65,11 +65,13 @@ pub fn message_box(
     most: u32,
     typed: Callback<String>,
     send: Callback<()>,
+    before_key: Callback<leptos::ev::KeyboardEvent>,
 ) -> AnyView {
     view! {
         <textarea data-testid="chat-input" aria-label="Message" placeholder=placeholder rows="1" maxlength=most node_ref=area
             on:input=move |event| typed.run(event_target_value(&event))
             on:keydown=move |event| {
+                before_key.run(event.clone());
                 if is_submit(&event) && !event.default_prevented() {
                     event.prevent_default();
                     send.run(());

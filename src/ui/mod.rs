@@ -10,6 +10,7 @@ mod editor;
 mod form;
 mod home;
 mod icons;
+mod import;
 mod memory;
 mod parts;
 mod runs;

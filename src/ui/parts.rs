@@ -41,7 +41,12 @@ pub fn dialog(
 ) -> AnyView {
     fn boxed(title: String, class: &'static str, content: AnyView, close: Callback<()>) -> AnyView {
         let element = NodeRef::<Dialog>::new();
-        Effect::new(move || _ = element.get().map(|dialog| dialog.show_modal()));
+        Effect::new(move || {
+            let Some(dialog) = element.get() else { return };
+            let _ = dialog.show_modal();
+            let first = dialog.query_selector("textarea, input:not([type]), input[type=text]").ok().flatten();
+            first.inspect(|first| browser::focus(wasm_bindgen::JsCast::unchecked_ref(first)));
+        });
         view! {
             <dialog class=class aria-label=title.clone() node_ref=element on:cancel=move |_: leptos::ev::Event| close.run(())>
                 <header class="row"><h2 class="spacer">{title.clone()}</h2>{icon_button(icons::CLOSE, "Close", never, move || close.run(()))}</header>
@@ -138,4 +143,16 @@ pub fn confirming_button(
 
 pub fn theme_button() -> AnyView {
     icon_button(icons::CONTRAST, "Switch between light and dark", never, browser::switch_theme)
+}
+
+/// Moves through a list on the up and down keys, and returns whether it was one of them.
+pub fn step_through(event: &KeyboardEvent, active: RwSignal<usize>, length: usize) -> bool {
+    let by = match event.key().as_str() {
+        "ArrowDown" => 1,
+        "ArrowUp" => length.saturating_sub(1),
+        _ => return false,
+    };
+    event.prevent_default();
+    active.update(|active| *active = (*active + by) % length.max(1));
+    true
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tools::{TOOLS, Tool, save_component};
 use super::{MAIN_AGENT_AS_TOOL, TOOL_NOT_ALLOWED};
-use crate::domain::catalog::{KINDS, signature};
+use crate::domain::catalog::{KINDS, PLACEHOLDER, signature};
 use crate::domain::components::Library;
 use crate::domain::providers::Provider;
 use crate::domain::templates::TEMPLATES;
@@ -122,21 +122,33 @@ impl Agent {
 
     /// The same bytes on every call: providers cache them, and sign thinking against them.
     pub fn all_instructions(&self) -> String {
-        static CATALOGUE: LazyLock<String> =
-            LazyLock::new(|| KINDS.iter().map(|kind| signature(kind)).collect::<Vec<_>>().join("\n"));
+        static CATALOGUE: LazyLock<String> = LazyLock::new(|| {
+            KINDS
+                .iter()
+                .filter(|kind| kind.name != PLACEHOLDER)
+                .map(|kind| signature(kind))
+                .collect::<Vec<_>>()
+                .join("\n")
+        });
         static SHIPPED: LazyLock<String> = LazyLock::new(|| {
             Library::default().interfaces().map(|interface| interface.signature()).collect::<Vec<_>>().join("\n")
         });
-        let mut text = format!(include_str!("instructions/common.txt"), role = self.instructions, kinds = *CATALOGUE);
+        let mut text = format!(include_str!("instructions/common.txt"), role = self.instructions);
+        if self.tools.iter().any(|tool| !tool.contains("component")) || self.tools.is_empty() {
+            text += &format!(include_str!("instructions/workflows.txt"), kinds = *CATALOGUE);
+        }
         if self.can_edit() {
             let templates = listing(TEMPLATES.iter().map(|template| template.id));
             text += &format!(include_str!("instructions/editing.txt"), templates = templates);
         }
         if self.can_edit() && self.knows_components() {
-            text += &format!(include_str!("instructions/pages.txt"), shipped = *SHIPPED);
+            text += include_str!("instructions/pages.txt");
         }
         if self.tool(save_component::NAME).is_some() {
             text += include_str!("instructions/components.txt");
+        }
+        if self.knows_components() {
+            text += &format!("\nThe shipped components; <components> lists the person's own:\n{}", *SHIPPED);
         }
         text
     }

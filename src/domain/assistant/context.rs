@@ -57,10 +57,16 @@ pub(super) fn node_line(graph: &Graph, node: &Node, chars: usize) -> String {
     let mut line = print_node(graph, node, |text| shorten(text, chars));
     // So that no text can seem to close the block that holds it, or to be Hopwire's own note.
     line = line.replace("</", "<\\/").replace("<note", "\\u003cnote");
-    let remarks: Vec<String> = node
-        .locked
+    let group = graph.group_of(node).map(|group| format!("In group {}.", group.id));
+    let comment = Some(&node.comment)
+        .filter(|comment| !comment.is_empty())
+        .map(|comment| format!("Comment: {:?}", clip(comment, chars.min(500)).replace('<', "‹")));
+    let remarks: Vec<String> = (node.locked || graph.is_pinned(node))
         .then(|| "Locked: you cannot change it or the wires into it.".to_owned())
         .into_iter()
+        .chain(node.bypassed.then(|| "Bypassed.".to_owned()))
+        .chain(group)
+        .chain(comment)
         .chain(problems(graph, node))
         .collect();
     if !remarks.is_empty() {

@@ -34,6 +34,7 @@ fn push_errors(page: &mut Page, verb: &str, errors: &[NodeError]) {
 fn item_words(item: &Item, chars: usize) -> String {
     match item {
         Item::Text(text) => format!("{:?}", clip(&without_media(text), chars)),
+        Item::Block(block) => format!("[component] {:?}", clip(&block.visible_text(), chars)),
         other => format!("[{}]", other.medium().name()),
     }
 }
@@ -76,6 +77,7 @@ pub fn results_words(nodes: &[(String, NodeView, Option<Results>)]) -> String {
         let state = match view.state {
             NodeState::Cached => "up to date",
             NodeState::OutOfDate if view.stale => "out of date, with results from before it changed",
+            NodeState::OutOfDate if view.total > 0 => "ready",
             NodeState::OutOfDate => "not run",
             NodeState::Running { .. } => "running",
             NodeState::Failed => "failed",
@@ -89,7 +91,8 @@ pub fn results_words(nodes: &[(String, NodeView, Option<Results>)]) -> String {
                 .error
                 .clone()
                 .unwrap_or_else(|| listing(row.items.iter().take(30).map(|item| item_words(item, 2_000))));
-            page.push(&format!("  {}. {}", row.index + 1, clip(&made, 2_100)));
+            let label = if row.label.is_empty() { String::new() } else { format!("{}: ", row.label) };
+            page.push(&format!("  {}. {label}{}", row.index + 1, clip(&made, 2_100)));
         }
     }
     if nodes.is_empty() { "The workflow has nothing to run.".to_owned() } else { page.text }

@@ -5,6 +5,7 @@
 
 use super::context::{self, Page, sent_size};
 use super::{Agent, Ending, Message, Reply, Turn};
+use crate::domain::components::PAGE_KIND;
 use crate::domain::graph::Graph;
 use crate::domain::history::{Mark, ReceiptLine};
 use crate::domain::templates;
@@ -13,7 +14,7 @@ use crate::domain::words::{clip, listing};
 /// For the newest message and the history together.
 const MESSAGES_BYTES: usize = 15_500;
 const MIN_HISTORY_BYTES: usize = 3_000;
-const EXAMPLE_BYTES: usize = 1_800;
+const EXAMPLE_BYTES: usize = 1_900;
 const OLD_MESSAGE_CHARS: usize = 2_000;
 const OLD_IMAGES: usize = 4;
 /// A generous size for the JSON around a pair of messages.
@@ -28,7 +29,9 @@ pub(super) fn messages(agent: &Agent, earlier: &[Earlier], turn: &Turn, graph: &
     let recent = earlier.last().map(|(last, _)| last.receipt.nodes.keys().copied().collect()).unwrap_or_default();
     let mut newest = context::workflow(graph, &turn.request, &recent);
     // A short request about a graph that exists is an edit, where examples only distract.
-    if agent.can_edit() && (graph.len() < 2 || turn.request.text.len() > 60) {
+    let has_page = graph.nodes().any(|node| node.kind == PAGE_KIND);
+    let wants_page = !has_page && agent.knows_components() && turn.request.text.to_lowercase().contains("page");
+    if agent.can_edit() && !has_page && (wants_page || graph.len() < 2 || turn.request.text.len() > 60) {
         newest += &examples(&turn.request.text);
     }
     newest.extend(outcome_before(earlier.len()));
@@ -88,11 +91,12 @@ fn outcome(turn: &Turn, reverted: Option<&[String]>) -> String {
     let mut facts = Vec::new();
     if turn.receipt.total > 0 {
         let words = |line: &ReceiptLine| match line.mark {
-            Mark::Added => format!("added {:?}", line.subject),
-            Mark::Removed => format!("removed {:?}", line.subject),
+            Mark::Added => format!("added {}", line.subject.split(", ").next().unwrap_or_default()),
+            Mark::Removed => format!("removed {}", line.subject),
+            Mark::Changed if line.before.is_empty() && line.after.is_empty() => format!("changed {}", line.subject),
             Mark::Changed => format!("changed {:?} from {:?} to {:?}", line.subject, line.before, line.after),
         };
-        facts.push(format!("Your last turn {}.", clip(&listing(turn.receipt.lines.iter().take(12).map(words)), 400)));
+        facts.push(format!("Your last turn {}.", clip(&listing(turn.receipt.lines.iter().take(16).map(words)), 400)));
     }
     if let Some(kept) = reverted {
         facts.push(format!("The person reverted it; do not redo it unless asked. {}", clip(&kept.join(" "), 300)));

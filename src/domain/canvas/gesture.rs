@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Camera, Hit, PortRef, Rect, Scene, Side};
-use crate::domain::graph::{Edge, Graph, Operation, Point};
+use super::geometry::least_size;
+use super::{Camera, Hit, PortRef, Rect, Scene, Side, arrange};
+use crate::domain::graph::{Edge, Graph, Node, Operation, Point};
 
 /// In screen pixels.
 const DRAG_THRESHOLD: f64 = 4.0;
@@ -15,6 +16,8 @@ pub struct Board {
     pub selection: BTreeSet<String>,
     pub selected_wire: Option<Edge>,
     pub gesture: Gesture,
+    /// Alt is held, so a drag neither snaps nor splices.
+    pub moves_freely: bool,
     /// The pointers that are down, and where each is on the screen.
     pointers: Vec<(i32, Point)>,
 }
@@ -40,9 +43,12 @@ pub enum Gesture {
     },
     Panning,
     Pinching,
-    Dragging {
+    Dragging(Drag),
+    Resizing {
+        id: String,
         start: Point,
-        offset: Point,
+        before: Rect,
+        size: Point,
     },
     Boxing {
         start: Point,
@@ -55,6 +61,24 @@ pub enum Gesture {
         snapped: Option<PortRef>,
         lifted: Option<Edge>,
     },
+}
+
+#[derive(Debug, Default)]
+pub struct Drag {
+    start: Point,
+    /// Of the node that is held, before the drag.
+    rect: Rect,
+    pub moving: BTreeSet<String>,
+    pub offset: Point,
+    pub guides: Vec<Rect>,
+    /// The wire that the node would be spliced into.
+    pub wire: Option<Edge>,
+}
+
+impl Drag {
+    fn only<'g>(&self, graph: &'g Graph) -> Option<&'g Node> {
+        graph.find(self.moving.first().filter(|_| self.moving.len() == 1)?)
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -88,7 +112,7 @@ impl Board {
             if press.at.distance(at) < DRAG_THRESHOLD {
                 return;
             }
-            self.gesture = self.begin_drag(graph, *press, hit.clone());
+            self.gesture = self.begin_drag(graph, scene, *press, hit.clone());
         }
         let previous = std::mem::replace(&mut self.pointers[index].1, at);
         let world = self.camera.world(at);
@@ -102,7 +126,22 @@ impl Board {
                     self.camera.offset = self.camera.offset + (at - previous) * 0.5;
                 }
             }
-            Gesture::Dragging { start, offset } => *offset = (world - *start).rounded(),
+            Gesture::Dragging(drag) => {
+                (drag.offset, drag.guides, drag.wire) = ((world - drag.start).rounded(), Vec::new(), None);
+                if !self.moves_freely {
+                    let (correction, guides) =
+                        arrange::snap(scene, &drag.moving, drag.rect.shifted(drag.offset), self.camera.zoom);
+                    (drag.offset, drag.guides) = (drag.offset + correction, guides);
+                    drag.wire = drag
+                        .only(graph)
+                        .and_then(|node| arrange::wire_under(graph, scene, node, drag.rect.shifted(drag.offset)));
+                }
+            }
+            Gesture::Resizing { id, start, before, size } => {
+                let (least, wanted) =
+                    (graph.find(id).map(least_size).unwrap_or_default(), (before.size() + world - *start).rounded());
+                *size = Point::new(wanted.x.max(least.x), wanted.y.max(least.y));
+            }
             Gesture::Boxing { end, .. } => *end = world,
             Gesture::Wiring { anchor, end, snapped, .. } => {
                 *end = world;
@@ -121,18 +160,31 @@ impl Board {
         }
     }
 
-    fn begin_drag(&mut self, graph: &Graph, press: Press, hit: Hit) -> Gesture {
+    fn begin_drag(&mut self, graph: &Graph, scene: &Scene, press: Press, hit: Hit) -> Gesture {
         let start = self.camera.world(press.at);
         match hit {
             Hit::Port(port) => {
                 let (anchor, lifted) = lift(graph, &port).map_or((port, None), |(source, edge)| (source, Some(edge)));
                 Gesture::Wiring { anchor, end: start, snapped: None, lifted }
             }
+            Hit::Node(id) | Hit::Corner(id) if graph.find(&id).is_some_and(|node| graph.is_pinned(node)) => {
+                Gesture::Panning
+            }
+            Hit::Corner(id) => {
+                let before = scene.shape(&id).map(|shape| shape.rect).unwrap_or_default();
+                Gesture::Resizing { id, start, before, size: before.size() }
+            }
             Hit::Node(id) => {
+                let rect = scene.shape(&id).map(|shape| shape.rect).unwrap_or_default();
                 if !self.selection.contains(&id) {
                     self.click(Hit::Node(id), press.adds);
                 }
-                Gesture::Dragging { start, offset: Point::default() }
+                Gesture::Dragging(Drag {
+                    start,
+                    rect,
+                    moving: arrange::moving(graph, &self.selection),
+                    ..Drag::default()
+                })
             }
             _ if press.adds => Gesture::Boxing { start, end: start },
             _ => Gesture::Panning,
@@ -146,9 +198,28 @@ impl Board {
             Gesture::Pinching if self.pointers.is_empty() => {}
             Gesture::Pinching => self.gesture = Gesture::Panning,
             Gesture::Pressed { press, hit } => self.click(hit, press.adds),
-            Gesture::Dragging { offset, .. } => return Outcome::Edit(self.shift_selection(graph, offset)),
+            Gesture::Dragging(drag) => {
+                let mut operations = arrange::shift(graph, &drag.moving, drag.offset);
+                operations.extend(arrange::regroup(graph, scene, &drag.moving, drag.offset));
+                operations.extend(
+                    drag.only(graph)
+                        .zip(drag.wire.as_ref())
+                        .into_iter()
+                        .flat_map(|(node, edge)| arrange::splice(graph, node, edge)),
+                );
+                return Outcome::Edit(operations);
+            }
+            Gesture::Resizing { id, before, size, .. } => {
+                return Outcome::Edit(vec![
+                    Operation::MoveNode { id: id.clone(), position: before.min },
+                    Operation::ResizeNode { id, size: Some(size) },
+                ]);
+            }
             Gesture::Boxing { start, end } => {
-                let inside = scene.shapes.iter().filter(|shape| shape.rect.overlaps(Rect::between(start, end)));
+                let area = Rect::between(start, end);
+                let inside = scene.shapes.iter().filter(|shape| {
+                    if shape.is_open_frame() { area.holds(shape.rect) } else { shape.rect.overlaps(area) }
+                });
                 self.selection.extend(inside.map(|shape| shape.id.clone()));
             }
             Gesture::Wiring { anchor, end, snapped, lifted } => {
@@ -170,7 +241,7 @@ impl Board {
             self.selection.clear();
         }
         match hit {
-            Hit::Node(id) | Hit::Port(PortRef { node: id, .. }) => {
+            Hit::Node(id) | Hit::Corner(id) | Hit::Port(PortRef { node: id, .. }) => {
                 if !self.selection.remove(&id) {
                     self.selection.insert(id);
                 }
@@ -180,17 +251,12 @@ impl Board {
         }
     }
 
-    /// How far the selection is drawn from where the document has it.
-    pub fn drag_offset(&self) -> Option<Point> {
-        match self.gesture {
-            Gesture::Dragging { offset, .. } => Some(offset),
-            _ => None,
-        }
+    pub fn drag(&self) -> Option<&Drag> {
+        if let Gesture::Dragging(drag) = &self.gesture { Some(drag) } else { None }
     }
 
     pub fn shift_selection(&self, graph: &Graph, offset: Point) -> Vec<Operation> {
-        let nodes = self.selection.iter().filter_map(|id| graph.find(id));
-        nodes.map(|node| Operation::MoveNode { id: node.id.clone(), position: node.position + offset }).collect()
+        arrange::shift(graph, &arrange::moving(graph, &self.selection), offset)
     }
 
     pub fn delete_selection(&self, graph: &Graph) -> Vec<Operation> {

@@ -14,7 +14,7 @@ const CELL: f64 = 400.0;
 pub fn place(graph: &Graph, new: &[Key]) -> HashMap<Key, Point> {
     let mut waiting: HashSet<Key> = new.iter().copied().collect();
     let mut layout = Layout { graph, new: waiting.clone(), places: HashMap::new(), ground: Ground::default() };
-    let old = || graph.nodes().filter(|node| !waiting.contains(&node.key)).map(node_rect);
+    let old = || graph.nodes().filter(|node| !waiting.contains(&node.key) && !node.is_group()).map(node_rect);
     old().for_each(|rect| layout.ground.occupy(rect));
 
     // Groups wired to nothing old are stacked under the graph, in shelves that stay roughly square.
@@ -38,7 +38,7 @@ pub fn place(graph: &Graph, new: &[Key]) -> HashMap<Key, Point> {
 /// Room for a node of any kind, at or below `wanted`.
 pub fn free_spot(graph: &Graph, wanted: Point) -> Point {
     let mut ground = Ground::default();
-    graph.nodes().for_each(|node| ground.occupy(node_rect(node)));
+    graph.nodes().filter(|node| !node.is_group()).for_each(|node| ground.occupy(node_rect(node)));
     ground.claim(wanted, Point::new(NODE_WIDTH, 340.0)).min
 }
 

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use super::Rect;
-use super::geometry::{HEADER_HEIGHT, NODE_WIDTH, curve, distance_to_curve, node_rect, port_drop};
+use super::geometry::{HEADER_HEIGHT, curve, distance_to_curve, frame_rect, input_drop, node_rect, port_drop};
 use crate::domain::catalog::{Medium, Port};
-use crate::domain::graph::{Edge, Graph, Node, Point};
+use crate::domain::graph::{Edge, Graph, Key, Node, Point};
+
+const COLLAPSED_WIDTH: f64 = 280.0;
 
 #[derive(Debug, Default)]
 pub struct Scene {
-    /// Back to front.
+    /// Back to front, so groups first. A collapsed group stands for its nodes.
     pub shapes: Vec<Shape>,
     pub wires: Vec<Wire>,
 }
@@ -19,6 +21,20 @@ pub struct Shape {
     pub id: String,
     pub rect: Rect,
     pub medium: Medium,
+    /// Present for a group.
+    pub frame: Option<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub collapsed: bool,
+    pub members: usize,
+}
+
+impl Shape {
+    pub fn is_open_frame(&self) -> bool {
+        self.frame.is_some_and(|frame| !frame.collapsed)
+    }
 }
 
 #[derive(Debug)]
@@ -37,6 +53,12 @@ pub enum Side {
     Output,
 }
 
+impl Side {
+    fn drop(self, node: &Node, index: usize) -> f64 {
+        if self == Self::Input { input_drop(node, index) } else { port_drop(index) }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct PortRef {
     pub node: String,
@@ -47,13 +69,13 @@ pub struct PortRef {
 
 impl PortRef {
     pub fn all_of(node: &Node) -> Vec<Self> {
-        let on = |side, ports: &[Port], x: f64| -> Vec<Self> {
-            let at = |row| node.position + Point::new(x, port_drop(row));
+        let on = |side: Side, ports: &[Port], x: f64| -> Vec<Self> {
+            let at = |row| node.position + Point::new(x, side.drop(node, row));
             let port =
                 |(row, port): (usize, &Port)| Self { node: node.id.clone(), side, port: port.clone(), at: at(row) };
             ports.iter().enumerate().map(port).collect()
         };
-        [on(Side::Input, &node.inputs(), 0.0), on(Side::Output, &node.outputs(), NODE_WIDTH)].concat()
+        [on(Side::Input, &node.inputs(), 0.0), on(Side::Output, &node.outputs(), node_rect(node).size().x)].concat()
     }
 
     pub fn end(&self) -> String {
@@ -69,34 +91,64 @@ impl PortRef {
 pub enum Hit {
     Port(PortRef),
     Node(String),
+    /// The bottom right of a node or a frame.
+    Corner(String),
     Wire(Edge),
     Nothing,
 }
 
 impl Scene {
     pub fn of(graph: &Graph) -> Self {
-        let nodes: HashMap<_, _> = graph.nodes().enumerate().map(|(index, node)| (node.key, (index, node))).collect();
-        let shape = |node: &Node| Shape {
-            id: node.id.clone(),
-            rect: node_rect(node),
-            medium: node.outputs().first().map_or(Medium::Any, |port| port.medium),
-        };
-        let wire = |edge: &Edge| {
-            let ((first, source), (second, target)) = (nodes.get(&edge.from)?, nodes.get(&edge.to)?);
-            // A wire whose port is gone for now hangs from the node's header, where it can still be deleted.
-            let drop_to = |ports: &[Port], name: &str| {
-                ports.iter().position(|port| port.name == name).map_or(HEADER_HEIGHT / 2.0, port_drop)
+        let plain: Vec<(&Node, Rect)> =
+            graph.nodes().filter(|node| !node.is_group()).map(|node| (node, node_rect(node))).collect();
+        let mut members: HashMap<Key, Vec<Rect>> = HashMap::new();
+        plain
+            .iter()
+            .filter_map(|(node, rect)| Some((node.group?, *rect)))
+            .for_each(|(group, rect)| members.entry(group).or_default().push(rect));
+        let (mut shapes, mut shape_of) = (Vec::new(), HashMap::new());
+        for group in graph.nodes().filter(|node| node.is_group()) {
+            let members = members.remove(&group.key).unwrap_or_default();
+            let frame = Frame { collapsed: group.text("collapsed") == "true", members: members.len() };
+            let open = frame_rect(group, Rect::around(members));
+            let rect = if frame.collapsed {
+                Rect::between(open.min, open.min + Point::new(COLLAPSED_WIDTH, HEADER_HEIGHT))
+            } else {
+                open
             };
+            shape_of.extend(frame.collapsed.then_some((group.key, shapes.len())));
+            shapes.push(Shape { id: group.id.clone(), rect, medium: Medium::Any, frame: Some(frame) });
+        }
+        for (node, rect) in plain {
+            let collapsed = node.group.and_then(|group| shape_of.get(&group)).copied();
+            shape_of.insert(node.key, collapsed.unwrap_or(shapes.len()));
+            let medium = node.outputs().first().map_or(Medium::Any, |port| port.medium);
+            shapes.extend(collapsed.is_none().then(|| Shape { id: node.id.clone(), rect, medium, frame: None }));
+        }
+        let wire = |edge: &Edge| {
+            let (first, second) = Some((*shape_of.get(&edge.from)?, *shape_of.get(&edge.to)?))
+                .filter(|(first, second)| first != second)?;
+            // A wire whose port is hidden, or gone for now, hangs from the header, where it can still be deleted.
+            let end = |shape: &Shape, node: &Node, side: Side, ports: &[Port], name: &str| {
+                let index = ports.iter().position(|port| port.name == name).filter(|_| shape.frame.is_none());
+                let x = if side == Side::Input { shape.rect.min.x } else { shape.rect.max.x };
+                Point::new(x, shape.rect.min.y + index.map_or(HEADER_HEIGHT / 2.0, |index| side.drop(node, index)))
+            };
+            let (source, target) = (graph.node(edge.from)?, graph.node(edge.to)?);
             let outputs = source.outputs();
             Some(Wire {
                 edge: edge.clone(),
-                shapes: (*first, *second),
-                from: source.position + Point::new(NODE_WIDTH, drop_to(&outputs, &edge.output)),
-                to: target.position + Point::new(0.0, drop_to(&target.inputs(), &edge.input)),
+                shapes: (first, second),
+                from: end(&shapes[first], source, Side::Output, &outputs, &edge.output),
+                to: end(&shapes[second], target, Side::Input, &target.inputs(), &edge.input),
                 medium: outputs.iter().find(|port| port.name == edge.output).map_or(Medium::Any, |port| port.medium),
             })
         };
-        Self { shapes: graph.nodes().map(shape).collect(), wires: graph.edges().filter_map(wire).collect() }
+        Self { wires: graph.edges().filter_map(wire).collect(), shapes }
+    }
+
+    pub fn shape(&self, id: &str) -> Option<&Shape> {
+        self.shapes.iter().find(|shape| shape.id == id)
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -104,7 +156,7 @@ impl Scene {
     }
 
     pub fn node_at(&self, point: Point) -> Option<&Shape> {
-        self.shapes.iter().rev().find(|shape| shape.rect.contains(point))
+        self.shapes.iter().rev().find(|shape| shape.rect.contains(point) && !shape.is_open_frame())
     }
 
     /// The nearest wanted port within `reach`.
@@ -125,11 +177,23 @@ impl Scene {
 
     pub fn hit(&self, graph: &Graph, point: Point, zoom: f64) -> Hit {
         const PORT_REACH: f64 = 12.0;
+        const CORNER_REACH: f64 = 14.0;
+        const MIN_RESIZE_ZOOM: f64 = 0.3;
         if let Some(port) = self.port_near(graph, point, PORT_REACH, |_| true) {
             return Hit::Port(port);
         }
-        if let Some(shape) = self.node_at(point) {
-            return Hit::Node(shape.id.clone());
+        let is_corner = |shape: &Shape| {
+            shape.frame.is_none_or(|frame| !frame.collapsed)
+                && zoom >= MIN_RESIZE_ZOOM
+                && shape.rect.max.distance(point) <= CORNER_REACH
+        };
+        // An open frame is held by its header, and the rest of it counts as the background.
+        let is_held = |shape: &Shape| {
+            shape.rect.contains(point)
+                && (!shape.is_open_frame() || point.y < shape.rect.min.y + HEADER_HEIGHT.max(14.0 / zoom))
+        };
+        if let Some(shape) = self.shapes.iter().rev().find(|shape| is_corner(shape) || is_held(shape)) {
+            return if is_corner(shape) { Hit::Corner(shape.id.clone()) } else { Hit::Node(shape.id.clone()) };
         }
         let reach = 6.0 / zoom;
         (self.wires.iter())

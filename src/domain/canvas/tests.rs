@@ -131,3 +131,59 @@ proptest! {
         }
     }
 }
+
+impl Table {
+    fn drag_and_apply(&mut self, from: Point, to: Point) {
+        let Outcome::Edit(operations) = self.drag(from, to) else { panic!("no edit") };
+        edit(&mut self.graph, &operations);
+    }
+}
+
+#[test]
+fn a_node_dropped_on_a_wire_takes_its_place_among_the_inputs_wires() {
+    let graph = graph("a = image()\nb = image()\ng = gallery(images: [a, b])\nr = resize()");
+    let mut table = Table { graph, board: Board::default() };
+    edit(&mut table.graph, &[Operation::MoveNode { id: "g".into(), position: Point::new(1_500.0, 0.0) }]);
+    let (wire, resize) = (Scene::of(&table.graph).wires.remove(0), node_rect(table.graph.find("r").unwrap()));
+    table.drag_and_apply(table.header("r"), table.header("r") + (wire.from + wire.to) * 0.5 - resize.centre());
+    let printed = text::print(&table.graph);
+    assert!(printed.contains("gallery(images: [r, b])") && printed.contains("resize(image: a)"), "{printed}");
+}
+
+#[test]
+fn a_group_carries_its_nodes_takes_in_what_is_dropped_on_it_and_hides_them_when_collapsed() {
+    let mut table = Table::new();
+    edit(
+        &mut table.graph,
+        &[Operation::Group { id: "g".into(), title: None, nodes: vec!["idea".into(), "shot".into()] }],
+    );
+    let header =
+        |table: &Table| table.board.camera.screen(Scene::of(&table.graph).shapes[0].rect.min + Point::new(40.0, 10.0));
+    let (before, by) = (table.header("idea"), Point::new(2_000.0, 0.0));
+    table.drag_and_apply(header(&table), header(&table) + by);
+    assert_eq!(table.header("idea"), before + by);
+    table.drag_and_apply(table.header("small"), table.header("idea") + Point::new(0.0, 190.0));
+    table.drag_and_apply(table.header("idea"), FAR);
+    assert_eq!(["idea", "shot", "small"].map(|id| table.graph.find(id).unwrap().group.is_some()), [false, true, true]);
+
+    edit(&mut table.graph, &[Operation::set("g", "collapsed", "true"), Operation::lock("g", true)]);
+    let scene = Scene::of(&table.graph);
+    assert_eq!((scene.shapes.len(), scene.wires[0].shapes), (2, (1, 0)));
+    assert_eq!(table.drag(header(&table), FAR), Outcome::Nothing);
+}
+
+proptest! {
+    #![proptest_config(testing::seeded())]
+
+    #[test]
+    fn tidy_overlaps_nothing_and_wires_run_rightwards(mut graph in any_graph(), grouped in any::<bool>()) {
+        let nodes = graph.nodes().step_by(2).filter(|_| grouped).map(|node| node.id.clone()).collect();
+        edit(&mut graph, &[Operation::Group { id: "g".into(), title: None, nodes }, Operation::Tidy { nodes: Vec::new() }]);
+        let (scene, nodes) = (Scene::of(&graph), Vec::from_iter(graph.nodes().filter(|node| !node.is_group())));
+        for (index, node) in nodes.iter().enumerate() {
+            prop_assert!(nodes[..index].iter().all(|other| !node_rect(other).overlaps(node_rect(node))));
+            prop_assert!(!grouped || node.group.is_some() == scene.shapes[0].rect.overlaps(node_rect(node)));
+        }
+        prop_assert!(grouped || scene.wires.iter().all(|wire| wire.from.x < wire.to.x));
+    }
+}

@@ -17,6 +17,9 @@ pub use work::{Preview, Task, Work};
 use super::components;
 use super::graph::{Node, Settings};
 
+/// Only an import makes one.
+pub const PLACEHOLDER: &str = "placeholder";
+
 /// Whether the named input has a wire.
 pub type IsWired<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -106,7 +109,7 @@ impl Kind {
 
     /// A text setting's `@name` variables are its inputs.
     pub fn has_variables(&self) -> bool {
-        self.inputs.is_empty() && self.inputs_for.is_some()
+        self.inputs.is_empty() && self.inputs_for.is_some() && self.name != PLACEHOLDER
     }
 
     /// The kind that holds an uploaded file.
@@ -121,7 +124,7 @@ impl Kind {
 
 /// The built-in kinds, then the components.
 pub fn all() -> impl Iterator<Item = &'static Kind> {
-    KINDS.iter().copied().chain(components::kinds::all())
+    KINDS.iter().copied().filter(|kind| kind.name != PLACEHOLDER).chain(components::kinds::all())
 }
 
 /// The kinds for the palette: matches in the name first, then in aliases, then in the summary.

@@ -53,6 +53,16 @@ pub fn fill<'a>(text: &'a str, limit: usize, value: impl Fn(&str) -> &'a str) ->
     Some(filled)
 }
 
+/// The text with every `@name` but the wanted ones written so that it is only text.
+pub fn keeping_only(text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+    let written = |piece| match piece {
+        Piece::Text("@") => "@@".to_owned(),
+        Piece::Text(text) => text.to_owned(),
+        Piece::Variable(name) => format!("{}{name}", if is_wanted(name) { "@" } else { "@@" }),
+    };
+    pieces(text).into_iter().map(written).collect()
+}
+
 /// The start of the variable that `before_caret` ends in, without its `@`.
 pub fn being_typed(before_caret: &str) -> Option<&str> {
     let stem = before_caret.trim_end_matches(is_name_letter);

@@ -10,6 +10,11 @@ const URL_ATTRIBUTES: &[&str] =
 /// Their attributes load code or redirect the page.
 const POWERFUL_TAGS: &[&str] =
     &["script", "iframe", "frame", "object", "embed", "base", "link", "meta", "animate", "set", "use"];
+/// They have no end tag, or may leave it out.
+const UNPAIRED_TAGS: &str = "area base br col embed hr img input link meta source track wbr p li dt dd tr td th thead tbody tfoot colgroup caption option optgroup rt rp";
+/// A browser connects for these before it asks the content security policy.
+const CONNECTING_TAGS: &[&str] = &["iframe", "frame", "object", "embed", "link", "base", "meta"];
+const MAX_NESTING: usize = 200;
 const SAFE_SCHEMES: &[&str] = &["http", "https", "mailto", "tel", "sms"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +40,9 @@ pub struct Markup {
     value_start: usize,
     /// The attribute that is open holds a prop's value.
     has_value: bool,
-    has_style_tag: bool,
+    open_tags: Vec<String>,
+    /// The first tag that would reach beyond the component, and where it is.
+    trespass: Option<(usize, &'static str)>,
 }
 
 pub fn escaped(text: &str) -> String {
@@ -79,7 +86,7 @@ fn is_safe_url(url: &str) -> bool {
 
 impl Markup {
     pub fn new(is_css: bool) -> Self {
-        let (text, tag, attribute, value_start, has_value, has_style_tag) = Default::default();
+        let (text, tag, attribute, value_start, has_value, open_tags, trespass) = Default::default();
         Self {
             text,
             state: if is_css { State::StyleSheet } else { State::Text },
@@ -87,7 +94,8 @@ impl Markup {
             attribute,
             value_start,
             has_value,
-            has_style_tag,
+            open_tags,
+            trespass,
         }
     }
 
@@ -118,7 +126,7 @@ impl Markup {
                 State::InTag
             }
             (State::TagName | State::InTag | State::AttributeName | State::BeforeValue | State::Value(' '), '>') => {
-                self.has_style_tag |= self.tag == "style";
+                self.end_tag();
                 if self.tag == "script" { State::Script } else { State::Text }
             }
             (State::TagName | State::AttributeName, _) if is_space => State::InTag,
@@ -140,10 +148,57 @@ impl Markup {
             (State::Script, '>')
                 if self.text.as_bytes().last_chunk::<8>().is_some_and(|end| end.eq_ignore_ascii_case(b"</script")) =>
             {
+                self.open_tags.pop();
                 State::Text
             }
             (state, _) => state,
         }
+    }
+
+    fn end_tag(&mut self) {
+        let name = self.tag.trim_matches('/');
+        let trespass = match self.open_tags.iter().rposition(|open| open == name) {
+            _ if name == "style" => Some("Put styles in the CSS, where they are scoped."),
+            _ if name.starts_with('!')
+                || self.text.ends_with('/')
+                || UNPAIRED_TAGS.split(' ').any(|tag| tag == name) =>
+            {
+                None
+            }
+            _ if self.open_tags.len() >= MAX_NESTING => Some("The tags nest too deep."),
+            _ if !self.tag.starts_with('/') => {
+                self.open_tags.push(name.to_owned());
+                None
+            }
+            Some(depth) => {
+                self.open_tags.truncate(depth);
+                None
+            }
+            None => Some("This end tag closes nothing."),
+        };
+        self.trespass = self.trespass.or(trespass.map(|reason| (self.text.len(), reason)));
+    }
+
+    /// With whatever was left open closed, so that it cannot swallow the next component.
+    pub fn finish(self) -> String {
+        self.open_tags.iter().rev().fold(self.text, |text, tag| text + "</" + tag + ">")
+    }
+
+    /// For a preview: no element or link in it makes the browser connect anywhere.
+    pub fn disconnected(html: &str) -> String {
+        let mut out = Self::new(false);
+        for letter in html.chars() {
+            let next = out.after(letter);
+            let is_off = match out.state {
+                State::TagName => CONNECTING_TAGS.contains(&out.tag.trim_matches('/')),
+                State::AttributeName => out.attribute.ends_with("target"),
+                _ => false,
+            };
+            out.text += if is_off && next != out.state { "-off" } else { "" };
+            out.state = next;
+            out.text.push(letter);
+        }
+        out.text
     }
 
     fn is_url(&self) -> bool {
@@ -201,21 +256,17 @@ impl Markup {
             .ok_or_else(|| "A slot can stand only between tags.".to_owned())
     }
 
-    /// With the line of the output, for what would reach beyond the component.
-    pub fn check_whole(&self) -> Result<(), (u32, &'static str)> {
-        let line_at = |at: usize| self.text[..at].matches('\n').count() as u32 + 1;
-        let find = |wanted: &str| self.text.to_ascii_lowercase().find(wanted).map(line_at);
+    /// What would reach beyond the component, and where in the output it is.
+    pub fn check_whole(&self) -> Result<(), (usize, &'static str)> {
+        let find = |wanted: &str| self.text.to_ascii_lowercase().find(wanted);
         match self.state {
             State::StyleSheet => match find("</style").or_else(|| find("@import")) {
-                Some(line) => Err((line, "The CSS cannot hold </style or @import.")),
+                Some(at) => Err((at, "The CSS cannot hold </style or @import.")),
                 None => unbalanced(&self.text)
-                    .map_or(Ok(()), |at| Err((line_at(at), "A brace, a quote or a comment has no partner."))),
+                    .map_or(Ok(()), |at| Err((at, "A brace, a quote or a comment has no partner."))),
             },
-            State::Text if self.has_style_tag => {
-                Err((find("<style").unwrap_or(1), "Put styles in the CSS, where they are scoped."))
-            }
-            State::Text => Ok(()),
-            _ => Err((line_at(self.text.rfind('<').unwrap_or(0)), "A tag, a quote or a comment is not closed.")),
+            State::Text => self.trespass.map_or(Ok(()), Err),
+            _ => Err((self.text.rfind('<').unwrap_or(0), "A tag, a quote or a comment is not closed.")),
         }
     }
 }

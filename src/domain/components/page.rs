@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::markup::{PICTURE, escaped};
+use super::markup::{Markup, PICTURE, escaped};
 use super::render::MAX_OUTPUT_BYTES;
 use crate::domain::run::{Call, Item};
 
 /// With its frame's sandbox, this leaves a preview no origin, no script and no network.
 const PREVIEW_HEAD: &str = "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'; form-action 'none'\">\n<base target=\"_blank\">\n";
 /// A component that is shown alone sits in the middle of its frame.
-const ALONE: &str = "main { display: grid; min-height: 100vh; align-content: center; } main:has(> * > :is(button, a, span)) { justify-items: center; }";
+const ALONE: &str = "main { display: grid; min-height: 100vh; align-content: center; } main:has(> * > :not(section, header, footer)) { padding: 16px; } main:has(> * > :is(button, a, span)) { justify-items: center; }";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Block {
@@ -57,6 +57,12 @@ impl Block {
         Self { digest: self.digest.clone(), page: self.page.clone(), ..Self::default() }
     }
 
+    /// Roughly, for a model to check a page by.
+    pub fn visible_text(&self) -> String {
+        let between_tags = self.html.split('<').filter_map(|piece| Some(piece.split_once('>')?.1.trim()));
+        between_tags.filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" / ")
+    }
+
     pub fn pictures(&self) -> BTreeSet<&str> {
         self.css
             .iter()
@@ -79,7 +85,7 @@ impl Block {
             include_str!("shipped/page.css"),
             if self.page.is_none() { ALONE } else { "" },
             self.css.join("\n"),
-            self.html,
+            if is_preview { Markup::disconnected(&self.html) } else { self.html.clone() },
         );
         let parts: Vec<&str> = marked
             .split(PICTURE)

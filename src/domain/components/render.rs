@@ -101,12 +101,17 @@ impl Compiled {
             scope.push((name, Value::Slot(blocks.into())));
         }
         let mut write = |part: &str, pieces| {
-            let mut writer =
-                Writer { scope: std::mem::take(&mut scope), out: Markup::new(part == "css"), steps: 0, rich_text };
+            let mut writer = Writer {
+                scope: std::mem::take(&mut scope),
+                out: Markup::new(part == "css"),
+                lines: Vec::new(),
+                steps: 0,
+                rich_text,
+            };
             writer.pieces(pieces).map_err(|(line, message)| Fault::new(part, line, message))?;
-            writer.out.check_whole().map_err(|(line, message)| Fault::new(part, Some(line), message))?;
+            writer.out.check_whole().map_err(|(at, message)| Fault::new(part, writer.line_at(at), message))?;
             scope = writer.scope;
-            Ok(writer.out.text)
+            Ok(writer.out.finish())
         };
         let (html, css) = (write("html", &self.html)?, write("css", &self.css)?);
         // Instances whose CSS comes out the same share one sheet.
@@ -120,7 +125,7 @@ impl Compiled {
 fn check_places(pieces: &[Piece], out: &mut Markup) -> Result<(), template::Error> {
     for piece in pieces {
         match piece {
-            Piece::Text(text) => out.literal(text),
+            Piece::Text(_, text) => out.literal(text),
             Piece::Value { line, .. } => out.check_place().map_err(|message| (*line, message))?,
             Piece::For { body, .. } => check_places(body, out)?,
             Piece::If(branches) => {
@@ -138,11 +143,18 @@ fn check_places(pieces: &[Piece], out: &mut Markup) -> Result<(), template::Erro
 struct Writer<'a> {
     scope: Vec<(&'a str, Value)>,
     out: Markup,
+    /// Where each of the template's own texts is in the output, and its line in the source.
+    lines: Vec<(usize, u32)>,
     steps: usize,
     rich_text: RichText,
 }
 
 impl<'a> Writer<'a> {
+    fn line_at(&self, at: usize) -> Option<u32> {
+        let (start, line) = self.lines.iter().rfind(|(start, _)| *start <= at)?;
+        Some(line + self.out.text.get(*start..at)?.matches('\n').count() as u32)
+    }
+
     fn value_of(&mut self, name: &str) -> Value {
         let value = self
             .scope
@@ -168,7 +180,10 @@ impl<'a> Writer<'a> {
     fn pieces(&mut self, pieces: &'a [Piece]) -> Result<(), (Option<u32>, String)> {
         for piece in pieces {
             match piece {
-                Piece::Text(text) => self.out.literal(text),
+                Piece::Text(line, text) => {
+                    self.lines.push((self.out.text.len(), *line));
+                    self.out.literal(text);
+                }
                 Piece::Value { name, filters, line } => {
                     self.value(name, filters).map_err(|message| (Some(*line), message))?
                 }

@@ -8,7 +8,8 @@ const TAGS: &str = "The tags are if, elif, else, endif, for and endfor.";
 
 #[derive(Debug)]
 pub enum Piece {
-    Text(String),
+    /// With the line that it starts on.
+    Text(u32, String),
     Value {
         name: String,
         filters: Vec<Filter>,
@@ -80,7 +81,7 @@ impl<'a> Parser<'a> {
         let mut pieces = Vec::new();
         loop {
             let opening = self.rest.as_bytes().windows(2).position(|pair| matches!(pair, b"{{" | b"{%"));
-            pieces.push(Piece::Text(self.take(opening.unwrap_or(self.rest.len())).to_owned()));
+            pieces.push(Piece::Text(self.line, self.take(opening.unwrap_or(self.rest.len())).to_owned()));
             if opening.is_none() {
                 return Ok((pieces, None));
             }
@@ -107,7 +108,7 @@ impl<'a> Parser<'a> {
             name if is_name(name) => self
                 .wrong(format!("There is no prop or slot \"{name}\". {}", choices(name, self.names.iter().copied()))),
             other => self.wrong(format!(
-                "\"{}\" must be just the name of a prop or a slot. Templates have no expressions or calls.",
+                "\"{}\" must be just the name of a prop or a slot. Templates have no expressions or calls; for and/or, nest ifs.",
                 clip(other, 40)
             )),
         }

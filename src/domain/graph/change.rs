@@ -11,16 +11,32 @@ pub enum Field {
     Title,
     Position,
     Locked,
+    Size,
+    Group,
+    Bypassed,
+    Comment,
     Setting(String),
 }
 
 impl Field {
+    pub const OF_EVERY_NODE: [Self; 7] =
+        [Self::Title, Self::Position, Self::Locked, Self::Size, Self::Group, Self::Bypassed, Self::Comment];
+
+    /// It says only where the node is drawn.
+    pub fn is_layout(&self) -> bool {
+        matches!(self, Self::Position | Self::Size | Self::Group)
+    }
+
     /// An unset setting reads as null.
     pub fn read(&self, node: &Node) -> Value {
         match self {
             Self::Title => json!(node.title),
             Self::Position => json!(node.position),
             Self::Locked => json!(node.locked),
+            Self::Size => json!(node.size),
+            Self::Group => json!(node.group),
+            Self::Bypassed => json!(node.bypassed),
+            Self::Comment => json!(node.comment),
             Self::Setting(name) => node.settings.get(name).cloned().unwrap_or_default(),
         }
     }
@@ -30,6 +46,10 @@ impl Field {
             Self::Title => node.title = value.as_str().unwrap_or_default().to_owned(),
             Self::Position => node.position = Point::deserialize(value).unwrap_or_default(),
             Self::Locked => node.locked = value.as_bool().unwrap_or_default(),
+            Self::Size => node.size = Point::deserialize(value).ok(),
+            Self::Group => node.group = Key::deserialize(value).ok(),
+            Self::Bypassed => node.bypassed = value.as_bool().unwrap_or_default(),
+            Self::Comment => node.comment = value.as_str().unwrap_or_default().to_owned(),
             Self::Setting(name) if value.is_null() => drop(node.settings.remove(name)),
             Self::Setting(name) => drop(node.settings.insert(name.clone(), value.clone())),
         }
@@ -40,6 +60,10 @@ impl Field {
             Self::Title => "title",
             Self::Position => "position",
             Self::Locked => "lock",
+            Self::Size => "size",
+            Self::Group => "group",
+            Self::Bypassed => "bypass",
+            Self::Comment => "comment",
             Self::Setting(name) => name,
         }
     }
@@ -81,6 +105,6 @@ impl Change {
     }
 
     pub fn is_move(&self) -> bool {
-        matches!(self, Self::FieldSet { field: Field::Position, .. })
+        matches!(self, Self::FieldSet { field, .. } if field.is_layout())
     }
 }

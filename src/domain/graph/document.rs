@@ -34,7 +34,9 @@ pub struct Point {
     pub y: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub const GROUP_KIND: &str = "group";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     pub key: Key,
     pub id: String,
@@ -44,12 +46,34 @@ pub struct Node {
     /// The assistant may not change a locked node.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub locked: bool,
+    /// At least this large. A group without one fits its nodes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<Point>,
+    /// It may name a group that was removed, and so counts again if that is undone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<Key>,
+    /// Does no work, and passes on an input that fits.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bypassed: bool,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub comment: String,
     pub settings: Settings,
 }
 
 impl Node {
     pub fn spec(&self) -> &'static Kind {
         Kind::named(&self.kind).unwrap_or(&Kind::BLANK)
+    }
+
+    /// `words` is in lower case.
+    pub fn mentions(&self, words: &str) -> bool {
+        let texts =
+            [&*self.title, &self.id, &self.comment].into_iter().chain(self.settings.values().filter_map(Value::as_str));
+        texts.into_iter().any(|text| text.to_lowercase().contains(words))
+    }
+
+    pub fn is_group(&self) -> bool {
+        self.kind == GROUP_KIND
     }
 
     pub fn inputs(&self) -> Cow<'static, [Port]> {
@@ -137,6 +161,15 @@ impl Graph {
 
     pub fn find(&self, id: &str) -> Option<&Node> {
         self.node(*self.ids.get(id)?)
+    }
+
+    pub fn group_of(&self, node: &Node) -> Option<&Node> {
+        self.node(node.group?)
+    }
+
+    /// It is a locked group or in one, so the pointer cannot move it either.
+    pub fn is_pinned(&self, node: &Node) -> bool {
+        if node.is_group() { node.locked } else { self.group_of(node).is_some_and(|group| group.locked) }
     }
 
     pub fn incoming(&self, key: Key) -> &[Edge] {

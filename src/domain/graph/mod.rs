@@ -2,6 +2,7 @@
 
 mod apply;
 mod change;
+mod difference;
 mod document;
 mod operation;
 mod problems;
@@ -13,7 +14,7 @@ mod wiring;
 
 pub use apply::{Applied, Note, Refusal, apply};
 pub use change::{Change, Field};
-pub use document::{Edge, Graph, Key, Node, Point, Settings};
+pub use document::{Edge, GROUP_KIND, Graph, Key, Node, Point, Settings};
 pub use operation::Operation;
 pub use problems::problems;
 pub use rules::Rules;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Point, Settings};
+use crate::domain::words::{clip, listing};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
@@ -48,6 +49,33 @@ pub enum Operation {
         to: String,
         order: Vec<String>,
     },
+    /// With no size, the node takes its own again.
+    ResizeNode {
+        id: String,
+        size: Option<Point>,
+    },
+    BypassNode {
+        id: String,
+        bypassed: bool,
+    },
+    CommentNode {
+        id: String,
+        #[serde(default)]
+        comment: String,
+    },
+    /// Puts nodes in the group `id`, which is made if there is none.
+    Group {
+        id: String,
+        title: Option<String>,
+        nodes: Vec<String>,
+    },
+    Ungroup {
+        nodes: Vec<String>,
+    },
+    Tidy {
+        #[serde(default)]
+        nodes: Vec<String>,
+    },
     RemoveNode {
         id: String,
     },
@@ -77,6 +105,27 @@ impl Operation {
 
     pub fn disconnect(from: &str, to: &str) -> Self {
         Self::Disconnect { from: from.into(), to: to.into() }
+    }
+
+    /// In a few words.
+    pub fn words(&self) -> String {
+        let words = match self {
+            Self::AddNode { id, kind, .. } => format!("add {id} as {kind}"),
+            Self::UpdateNode { id, .. } => format!("update {id}"),
+            Self::ReplaceText { id, old, new, .. } => format!("in {id}, replace “{old}” with “{new}”"),
+            Self::MoveNode { id, .. } => format!("move {id}"),
+            Self::Connect { from, to } => format!("connect {from} → {to}"),
+            Self::Disconnect { from, to } => format!("disconnect {from} → {to}"),
+            Self::Reorder { to, order } => format!("order {to} as {}", listing(order)),
+            Self::ResizeNode { id, .. } => format!("resize {id}"),
+            Self::BypassNode { id, .. } => format!("bypass {id}"),
+            Self::CommentNode { id, .. } => format!("comment on {id}"),
+            Self::Group { id, nodes, .. } => format!("group {} as {id}", listing(nodes)),
+            Self::Ungroup { nodes } => format!("ungroup {}", listing(nodes)),
+            Self::Tidy { .. } => "tidy".to_owned(),
+            Self::RemoveNode { id } => format!("remove {id}"),
+        };
+        clip(&words, 160)
     }
 
     pub fn remove(id: &str) -> Self {

@@ -5,6 +5,9 @@ use crate::domain::catalog::{Category, Kind};
 use crate::domain::components::kinds;
 
 pub fn problems(graph: &Graph, node: &Node) -> Vec<String> {
+    if node.bypassed {
+        return Vec::new();
+    }
     let Some(kind) = Kind::named(&node.kind) else {
         return vec![match kinds::id_of(&node.kind) {
             Some(id) => format!("There is no component \"{id}\". Make it again under that id, or remove this node."),

@@ -3,11 +3,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Change, Field, Key, Node};
+use super::{Change, Field, Graph, Key, Node};
 
 #[derive(Debug, Default)]
 pub struct Rules {
     assistant: bool,
+    importer: bool,
     /// Only these nodes, and those that are not older than the key, may change.
     scope: Option<(BTreeSet<Key>, Key)>,
     fields: HashSet<(Key, Field)>,
@@ -19,6 +20,15 @@ pub struct Rules {
 impl Rules {
     pub fn person() -> Self {
         Self::default()
+    }
+
+    /// As a person, but what a saved workflow may hold is taken as it is.
+    pub fn importer() -> Self {
+        Self { importer: true, ..Self::default() }
+    }
+
+    pub(super) fn is_importer(&self) -> bool {
+        self.importer
     }
 
     /// `unseen` is what others changed after the model read the graph.
@@ -53,8 +63,8 @@ impl Rules {
         self.assistant
     }
 
-    pub(super) fn check_unlocked(&self, node: &Node) -> Result<(), String> {
-        if self.assistant && node.locked {
+    pub(super) fn check_unlocked(&self, graph: &Graph, node: &Node) -> Result<(), String> {
+        if self.assistant && (node.locked || graph.is_pinned(node)) {
             return Err(format!("\"{}\" is locked, as are the wires into it. Only the person can unlock it.", node.id));
         }
         Ok(())
@@ -64,8 +74,8 @@ impl Rules {
         self.scope.as_ref().is_none_or(|(nodes, first_new)| nodes.contains(&node.key) || node.key >= *first_new)
     }
 
-    pub(super) fn check_changeable(&self, node: &Node) -> Result<(), String> {
-        self.check_unlocked(node)?;
+    pub(super) fn check_changeable(&self, graph: &Graph, node: &Node) -> Result<(), String> {
+        self.check_unlocked(graph, node)?;
         if self.is_in_scope(node) {
             return Ok(());
         }

@@ -78,6 +78,18 @@ pub(super) fn resolve(source: &Node, from: End, target: &Node, to: End) -> Resul
     }
 }
 
+/// A wire whose port its node does not have just now, but may have again.
+pub(super) fn waiting(source: &Node, from: End, target: &Node, to: End) -> Option<Edge> {
+    let (output, input) = (from.port?, to.port?);
+    let lacks = |node: &Node, ports: &[Port], name: &str| {
+        let varies = node.spec().inputs_for.or(node.spec().outputs_for).is_some()
+            || crate::domain::components::kinds::id_of(&node.kind).is_some();
+        varies && ports.iter().all(|port| port.name != name)
+    };
+    let waits = lacks(source, &source.outputs(), output) || lacks(target, &target.inputs(), input);
+    waits.then(|| Edge { from: source.key, output: output.to_owned(), to: target.key, input: input.to_owned() })
+}
+
 /// Checks that a new wire may exist, and returns the wire that occupies its input, if any.
 /// Its ports need not exist just now: some come and go with the settings, and their wires wait.
 pub fn check_wire<'g>(graph: &'g Graph, edge: &Edge) -> Result<Option<&'g Edge>, String> {

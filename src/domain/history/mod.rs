@@ -4,12 +4,14 @@ mod receipt;
 mod revert;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod undo;
 
 use serde::{Deserialize, Serialize};
 
 pub use receipt::{Mark, Receipt, ReceiptLine, mark};
 pub use revert::{Reverted, revert};
+pub use timeline::{Moment, Timeline, Version, moments};
 pub use undo::UndoStack;
 
 use super::graph::Change;
@@ -23,6 +25,9 @@ pub struct Batch {
     /// Batches with the same step are undone together.
     pub step: String,
     pub origin: Origin,
+    /// A person's name, where there are accounts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
     pub changes: Vec<Change>,
 }
 

@@ -119,6 +119,13 @@ fn line<'a>(change: &Change, node: impl Fn(Key) -> Option<&'a Node>) -> Option<R
                 differing_words(&shown(node, field.name(), before), &shown(node, field.name(), after));
             let subject = match field {
                 Field::Position => return Some(plain(Mark::Changed, format!("Moved {}", node.title))),
+                Field::Size => return Some(plain(Mark::Changed, format!("Resized {}", node.title))),
+                Field::Group => {
+                    return Some(plain(
+                        Mark::Changed,
+                        format!("{} {}", if after.is_empty() { "Ungrouped" } else { "Grouped" }, node.title),
+                    ));
+                }
                 Field::Title => "Title".to_owned(),
                 _ if node.spec().shown_settings().map(|setting| setting.name).eq([field.name()]) => node.title.clone(),
                 _ => format!("{}, {}", node.title, field.name()),

@@ -80,7 +80,7 @@ impl Walk<'_> {
             None => format!("Left the {} of a node that was removed since.", field.name()),
         };
         self.changed_since.insert((key, field.clone()));
-        if *field != Field::Position {
+        if !field.is_layout() {
             self.edited.insert(key);
         }
         self.result.kept.push(reason);
@@ -89,7 +89,8 @@ impl Walk<'_> {
     fn remove_node(&mut self, added: &Node) {
         let Some(node) = self.graph.node(added.key) else { return };
         let edited = self.edited.contains(&node.key)
-            || (&node.title, &node.settings, node.locked) != (&added.title, &added.settings, added.locked);
+            || node.settings != added.settings
+            || Field::OF_EVERY_NODE.iter().any(|field| !field.is_layout() && field.read(node) != field.read(added));
         if edited || self.graph.wires(node.key).next().is_some() {
             let why = if edited { "edited" } else { "wired" };
             self.result.kept.push(format!("Kept {}, which was {why} since.", node.title));

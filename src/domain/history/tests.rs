@@ -200,3 +200,18 @@ proptest! {
         }
     }
 }
+
+proptest! {
+    #![proptest_config(crate::domain::testing::seeded())]
+
+    #[test]
+    fn any_earlier_state_can_be_restored_and_the_restore_undone(earlier in crate::domain::testing::any_graph(), later in crate::domain::testing::operations(30)) {
+        let mut graph = earlier.clone();
+        crate::domain::testing::edit_loosely(&mut graph, &later);
+        let present = graph.clone();
+        let changes = graph.become_like(&earlier);
+        prop_assert_eq!(&graph, &earlier);
+        prop_assert!(revert(&mut graph, &changes).kept.is_empty());
+        prop_assert_eq!(graph, present);
+    }
+}

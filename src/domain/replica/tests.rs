@@ -36,6 +36,7 @@ impl Log {
         if !changes.is_empty() {
             let (revision, request_id) = (self.batches.len() as u64 + 1, Some(edit.request_id.clone()));
             self.batches.push(Batch {
+                author: None,
                 revision,
                 request_id,
                 step: edit_step(&edit.group),
@@ -84,8 +85,14 @@ fn typing_collapses_until_sent_and_stays_over_what_arrives() {
 
 #[test]
 fn a_missed_batch_is_noticed() {
-    let batch =
-        Batch { revision: 2, request_id: None, step: String::new(), origin: Origin::Person, changes: Vec::new() };
+    let batch = Batch {
+        author: None,
+        revision: 2,
+        request_id: None,
+        step: String::new(),
+        origin: Origin::Person,
+        changes: Vec::new(),
+    };
     assert_eq!(Replica::default().receive(batch), Err(Gap));
 }
 

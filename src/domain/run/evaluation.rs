@@ -81,7 +81,9 @@ impl<'a> Evaluation<'a> {
             axis: None,
             open_ended: false,
         };
-        if let Err(snag) = self.fill(&mut prepared) {
+        if node.bypassed {
+            prepared.rows.push(Row { label: "".into(), inputs: Vec::new(), key: None, outcome: Outcome::Skipped });
+        } else if let Err(snag) = self.fill(&mut prepared) {
             prepared.rows = vec![Row { label: "".into(), inputs: Vec::new(), key: None, outcome: Outcome::Blocked }];
             prepared.snag = Some(snag);
         }
@@ -169,13 +171,14 @@ impl<'a> Evaluation<'a> {
             self.graph.incoming(node.key).iter().filter(|edge| edge.input == port.name).map(move |edge| (port, edge))
         });
         let stream = |port: &Port, edge: &Edge| {
-            let outputs = self.graph.node(edge.from)?.outputs();
+            let source = self.graph.node(edge.from)?;
+            let outputs = source.outputs();
             let index = outputs.iter().position(|output| output.name == edge.output)?;
-            let goes_without = outputs[index].sometimes_empty && !port.required;
+            let goes_without = (outputs[index].sometimes_empty || source.bypassed) && !port.required;
             self.streams
                 .get(&edge.from)?
                 .get(index)
-                .filter(|stream| !(goes_without && stream.slots[0].0 == Slot::Skipped))
+                .filter(|stream| !(goes_without && stream.slots.iter().all(|(slot, _)| *slot == Slot::Skipped)))
         };
         edges.filter_map(|(port, edge)| Some((port, stream(port, edge)?))).collect()
     }
@@ -210,8 +213,20 @@ impl<'a> Evaluation<'a> {
             prepared.rows[0].outcome = Outcome::Blocked;
             prepared.snag = Some(format!("It makes a list of more than {}.", count(MAX_ITEMS, "item")));
         }
-        self.streams.insert(prepared.node.key, outputs.map(|output| prepared.stream(output)).collect());
+        let streams = outputs
+            .map(|output| self.passed_by(prepared.node, output).unwrap_or_else(|| prepared.stream(output)))
+            .collect();
+        self.streams.insert(prepared.node.key, streams);
         self.nodes.push(prepared);
+    }
+
+    /// What a bypassed node's first output takes from its first wire that fits.
+    fn passed_by(&self, node: &Node, output: usize) -> Option<Stream> {
+        let medium = (node.bypassed && output == 0).then(|| node.outputs()[0].medium)?;
+        self.wires(node, &node.inputs())
+            .into_iter()
+            .find(|(port, _)| port.medium.fits(medium))
+            .map(|(_, stream)| stream.clone())
     }
 
     /// Whether it feeds no node that took part.

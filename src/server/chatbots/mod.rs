@@ -78,7 +78,7 @@ impl Bot {
 
 /// From a site's address as people type it.
 fn origin(typed: &str) -> Result<String> {
-    let scheme = if ["localhost", "127."].iter().any(|host| typed.starts_with(host)) { "http" } else { "https" };
+    let scheme = if super::http::is_loopback(typed.split('/').next().unwrap_or_default()) { "http" } else { "https" };
     let url = Url::parse(&if typed.contains("://") { typed.to_owned() } else { format!("{scheme}://{typed}") }).ok();
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || ".-_:/[]".contains(letter);
     let origin =

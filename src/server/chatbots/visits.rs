@@ -195,7 +195,10 @@ pub async fn say(
         let summarises = settings.short_term.strategy == Strategy::Summary;
         history =
             memory.recent(thread, if summarises { usize::MAX } else { settings.short_term.messages as usize }).await?;
-        memory.append(thread, std::slice::from_ref(&message)).await?;
+        // Sending a message again that got no answer is a retry.
+        if history.pop_if(|last| *last == message && !answer::is_under_way(thread)).is_none() {
+            memory.append(thread, std::slice::from_ref(&message)).await?;
+        }
     }
     let (pieces, receiver) = mpsc::unbounded_channel();
     let question =

@@ -13,6 +13,7 @@ use serde::Deserialize;
 use crate::domain::components::Block;
 use crate::domain::protocol::Failure;
 use crate::domain::words::file_name;
+use crate::server::files::export;
 use crate::server::runs::download::{self, Bundle};
 use crate::server::runs::views;
 use crate::server::{App, Caller, Result, archive, pages, turns};
@@ -81,4 +82,19 @@ pub async fn page_folder(
     });
     let files = iter([Ok(("index.html".to_owned(), index))]).chain(pictures);
     Ok(attachment(&name, "zip", "application/zip", Body::from_stream(archive::zip(files))))
+}
+
+pub async fn workflow_json(State(app): Shared, Path(id): Path<String>) -> Result<Response> {
+    let file = export::file(&app, &Caller::local(), &id, false).await?;
+    Ok(attachment(&file_name(&file.name), "hopwire.json", "application/json", export::json(&file)?))
+}
+
+pub async fn workflow_archive(State(app): Shared, Path(id): Path<String>) -> Result<Response> {
+    let file = export::file(&app, &Caller::local(), &id, true).await?;
+    Ok(attachment(
+        &file_name(&file.name),
+        "hopwire.zip",
+        "application/zip",
+        Body::from_stream(export::zip(app, &file)?),
+    ))
 }

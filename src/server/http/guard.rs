@@ -72,7 +72,7 @@ fn refusal(headers: &HeaderMap, path: &str) -> Option<&'static str> {
     forwarded.then_some("This request came through a proxy. Hopwire has no accounts, so it serves this machine only.")
 }
 
-fn is_loopback(host: &str) -> bool {
+pub fn is_loopback(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host();
         let loopback = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback());

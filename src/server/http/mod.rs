@@ -4,6 +4,7 @@ mod assets;
 mod chat;
 mod downloads;
 mod guard;
+mod import;
 mod live;
 mod media;
 
@@ -11,14 +12,16 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderMap, header};
 use axum::middleware::from_fn;
 use axum::routing::{get, post};
 use tower_http::limit::RequestBodyLimitLayer;
 
 pub use chat::Client;
-pub use guard::page_policy;
+pub use guard::{is_loopback, page_policy};
 
 use super::App;
+use crate::domain::files::MAX_IMPORT_BYTES;
 use crate::domain::protocol::MAX_UPLOAD_BYTES;
 
 const MAX_BODY_BYTES: usize = 16 << 20;
@@ -40,12 +43,27 @@ pub fn router(app: Arc<App>, pages_and_api: Router<Arc<App>>, site_root: &str) -
         .route("/w/{id}/conversations/{thread}", get(downloads::conversation))
         .route("/w/{id}/page.html", get(downloads::page_file))
         .route("/w/{id}/page.zip", get(downloads::page_folder))
+        .route("/w/{id}/export.json", get(downloads::workflow_json))
+        .route("/w/{id}/export.zip", get(downloads::workflow_archive))
+        .route(
+            "/workflow.schema.json",
+            get((
+                [(header::CONTENT_TYPE, "application/schema+json")],
+                include_str!("../../../docs/workflow.schema.json"),
+            )),
+        )
         .merge(chat::routes(&app))
         .merge(assets::routes(site_root))
         .layer(DefaultBodyLimit::disable());
     let uploads = Router::new().route("/api/media/upload", post(media::upload)).layer(DefaultBodyLimit::disable());
+    let imports = Router::new().route("/api/workflows/import", post(import::import)).layer(DefaultBodyLimit::disable());
     limited(usual, MAX_BODY_BYTES)
         .merge(limited(uploads, MAX_UPLOAD_BYTES))
+        .merge(limited(imports, MAX_IMPORT_BYTES))
         .layer(from_fn(guard::origin))
         .with_state(app)
+}
+
+fn is_multipart(headers: &HeaderMap) -> bool {
+    headers.get(header::CONTENT_TYPE).is_some_and(|mime| mime.as_bytes().starts_with(b"multipart/"))
 }

@@ -5,16 +5,18 @@ use std::sync::{Arc, LazyLock};
 use cosmic_text::{
     Align, Attrs, Buffer, Color, Family, FontSystem, Metrics, Shaping, SwashCache, Weight, Wrap, fontdb,
 };
-use image::Rgba;
+use image::{Rgba, RgbaImage};
 use parking_lot::Mutex;
 
 use super::Job;
 use super::codec::Picture;
 use super::geometry::Size;
 use super::layers::{blend, corner, percent};
+use crate::domain::graph::Point;
 
 const MAX_CHARS: usize = 5_000;
 const SMALLEST_PIXELS: f32 = 5.0;
+const LARGEST_PIXELS: f32 = 1_000.0;
 const BOX_OPACITY: u8 = 150;
 
 /// The bundled face comes first, so that Latin text looks the same on every server.
@@ -81,18 +83,36 @@ pub fn overlay(job: Job) -> Result<Picture, String> {
 
     let ((left, top), [red, green, blue]) = (corner(place, outer, size, margin), job.colour());
     let mut image = picture.image.into_rgba8();
-    let mut fill = |(x, y): (i64, i64), (across, down): Size, colour: [u8; 4]| {
-        (0..i64::from(down)).for_each(|row| {
-            (0..i64::from(across)).for_each(|column| blend(&mut image, x + column, y + row, Rgba(colour)))
-        });
-    };
     if job.call.node.choice("backing") == "box" {
         let shade = if u32::from(red) + u32::from(green) + u32::from(blue) > 330 { 0 } else { 255 };
-        fill((left, top), size, [shade, shade, shade, BOX_OPACITY]);
+        fill(&mut image, (left, top), size, [shade, shade, shade, BOX_OPACITY]);
     }
     let origin = (left + (pixels / 2.0 - indent) as i64, top + (pixels * 0.3) as i64);
-    buffer.draw(&mut fonts, &mut SwashCache::new(), Color::rgb(red, green, blue), |x, y, across, down, colour| {
-        fill((origin.0 + i64::from(x), origin.1 + i64::from(y)), (across, down), colour.as_rgba());
-    });
+    draw(&mut image, &mut buffer, &mut fonts, origin, [red, green, blue]);
     Ok(Picture { image: image.into(), lossy: picture.lossy })
+}
+
+/// On one line unless it has breaks, with its top left at `corner`.
+pub fn write(image: &mut RgbaImage, text: &str, pixels: f32, corner: Point, colour: [u8; 3]) {
+    let mut fonts = FONTS.lock();
+    let (mut buffer, _) = set(&mut fonts, text, pixels.min(LARGEST_PIXELS), 1e6, Align::Left);
+    draw(image, &mut buffer, &mut fonts, (corner.x as i64, corner.y as i64), colour);
+}
+
+fn draw(
+    image: &mut RgbaImage,
+    buffer: &mut Buffer,
+    fonts: &mut FontSystem,
+    origin: (i64, i64),
+    [red, green, blue]: [u8; 3],
+) {
+    buffer.draw(fonts, &mut SwashCache::new(), Color::rgb(red, green, blue), |x, y, across, down, colour| {
+        fill(image, (origin.0 + i64::from(x), origin.1 + i64::from(y)), (across, down), colour.as_rgba());
+    });
+}
+
+fn fill(image: &mut RgbaImage, (x, y): (i64, i64), (across, down): Size, colour: [u8; 4]) {
+    for row in 0..i64::from(down) {
+        (0..i64::from(across)).for_each(|column| blend(image, x + column, y + row, Rgba(colour)));
+    }
 }

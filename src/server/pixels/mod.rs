@@ -4,6 +4,7 @@ mod codec;
 mod geometry;
 mod layers;
 mod lettering;
+mod marks;
 mod tone;
 
 use axum::body::Bytes;
@@ -39,12 +40,16 @@ impl Job<'_> {
     }
 
     fn colour(&self) -> [u8; 3] {
-        let [_, red, green, blue] =
-            u32::from_str_radix(self.call.node.choice("colour").trim_start_matches('#'), 16).unwrap_or(0).to_be_bytes();
-        [red, green, blue]
+        rgb(self.call.node.choice("colour"))
     }
 }
 
+fn rgb(colour: &str) -> [u8; 3] {
+    let [_, red, green, blue] = u32::from_str_radix(colour.trim_start_matches('#'), 16).unwrap_or(0).to_be_bytes();
+    [red, green, blue]
+}
+
+/// A picture for each output, or a list for the only one.
 pub fn run(job: Job) -> Result<Vec<Encoded>, String> {
     let picture = match job.call.node.kind.as_str() {
         "resize" => geometry::resize(job),
@@ -56,6 +61,7 @@ pub fn run(job: Job) -> Result<Vec<Encoded>, String> {
         "contact_sheet" => layers::contact_sheet(job),
         "text_overlay" => lettering::overlay(job),
         "split_grid" => return geometry::split_grid(job),
+        "annotate" => return marks::annotate(job),
         "convert" => return Ok(vec![convert(job)?]),
         other => Err(format!("{other} is not an image node.")),
     };

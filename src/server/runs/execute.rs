@@ -289,7 +289,10 @@ impl<'a> Execution<'a> {
             };
             let (items, rows) =
                 pictures.into_iter().map(store).collect::<Result<_>>().map_err(|failure| failure.message)?;
-            Ok(Made { produced: vec![items], writes: rows, _entry: None })
+            let items: Vec<Item> = items;
+            let produced =
+                if node.outputs().len() > 1 { items.into_iter().map(|item| vec![item]).collect() } else { vec![items] };
+            Ok(Made { produced, writes: rows, _entry: None })
         })
         .await
     }

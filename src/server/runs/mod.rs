@@ -1,6 +1,7 @@
 //! Runs: starting, pausing, stopping and resuming them.
 
 mod cache;
+pub(super) mod carried;
 pub mod download;
 mod execute;
 mod lookup;

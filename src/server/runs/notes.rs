@@ -102,7 +102,7 @@ impl Notes {
 
     /// Returns the statement that stores it, if anything is new.
     pub fn record(&self, prepared: &Prepared) -> Option<Statement> {
-        let (workflow, before) = (self.workflow.as_ref()?, self.last(prepared.node.key));
+        let before = self.last(prepared.node.key);
         let failure = |row: &crate::domain::run::Row| {
             let key = row.key?.to_string();
             match &row.outcome {
@@ -118,11 +118,25 @@ impl Notes {
             failures: prepared.rows.iter().filter_map(failure).collect(),
             digest: blake3::hash(keys.as_bytes()).to_hex()[..16].to_owned(),
         };
-        let record = serde_json::to_string(&last).ok().filter(|_| last != *before)?;
-        self.last.lock().insert(prepared.node.key, last.into());
+        self.store(prepared.node.key, last, keys)
+    }
+
+    /// For results that no run here made.
+    pub fn show(&self, node: Key, items: impl Iterator<Item = Item>) -> Option<Statement> {
+        self.store(
+            node,
+            Last { results: items.take(LAST_ITEMS).map(|item| ("".into(), item)).collect(), ..Last::default() },
+            String::new(),
+        )
+    }
+
+    fn store(&self, node: Key, last: Last, keys: String) -> Option<Statement> {
+        let (workflow, record) =
+            (self.workflow.as_ref()?, serde_json::to_string(&last).ok().filter(|_| last != *self.last(node))?);
+        self.last.lock().insert(node, last.into());
         let upsert = "INSERT INTO last_results (workflow_id, node, record, keys) VALUES ($1, $2, $3, $4)
             ON CONFLICT (workflow_id, node) DO UPDATE SET record = $3, keys = $4";
-        Some(sql!(upsert, workflow, prepared.node.key.number(), record, keys))
+        Some(sql!(upsert, workflow, node.number(), record, keys))
     }
 }
 

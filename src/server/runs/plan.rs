@@ -92,9 +92,7 @@ impl<'a> Subject<'a> {
     /// At `revision`, or as it is now.
     pub async fn open(app: &'a App, room: &'a Room, revision: Option<u64>) -> Result<Self> {
         let state = if revision.is_some() { room.lock_even_if_deleted().await? } else { room.lock().await? };
-        let (mut graph, revision) = (state.graph.clone(), revision.unwrap_or(state.revision));
-        room.batches_after(&state, revision).await?.iter().rev().for_each(|batch| graph.roll_back(&batch.changes));
-        drop(state);
+        let (graph, revision) = room.graph_at(state, revision).await?;
         Ok(Self {
             app,
             guest: None,

@@ -62,7 +62,7 @@ impl Published {
 
     /// Titles, places and test messages aside.
     pub fn works_like(&self, other: &Self) -> bool {
-        let work = |node: &Node| (node.key, (node.kind != INPUT_KIND).then(|| node.settings.clone()));
+        let work = |node: &Node| (node.key, node.bypassed, (node.kind != INPUT_KIND).then(|| node.settings.clone()));
         self.graph.nodes().map(work).eq(other.graph.nodes().map(work))
             && self.graph.edges().eq(other.graph.edges())
             && self.choices == other.choices

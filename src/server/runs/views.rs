@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::notes::Last;
 use super::plan::{Planned, Reach, Scope, Subject};
 use super::store;
-use crate::domain::catalog::{Category, Work};
+use crate::domain::catalog::{Category, Port, Work};
 use crate::domain::components::{Block, Preview};
 use crate::domain::graph::{Key, problems};
 use crate::domain::history::turn_step;
@@ -183,6 +183,15 @@ pub async fn choose_take(app: &App, caller: &Caller, workflow: &str, node: &str,
     Ok(())
 }
 
+/// A row for each output that has anything, labelled with its name.
+fn by_output(shown: &ResultRow, row: &Row, outputs: &[Port]) -> Vec<ResultRow> {
+    let Outcome::Done(produced) = &row.outcome else { return vec![shown.clone()] };
+    let filled = outputs.iter().zip(produced.iter()).filter(|(_, items)| !items.is_empty());
+    filled
+        .map(|(port, items)| ResultRow { label: port.name.to_string(), items: items.clone(), ..shown.clone() })
+        .collect()
+}
+
 /// For the assistant: each named node with its results, or every node without.
 pub(in crate::server) async fn inspect(
     app: &App,
@@ -200,7 +209,13 @@ pub(in crate::server) async fn inspect(
         let mut view = node_view(&subject, &planned, prepared, &progress);
         view.error = view.error.or_else(|| prepared.snag.clone());
         let wanted = !named.is_empty() || (with_results && prepared.node.spec().category == Category::Result);
-        (prepared.node.id.clone(), view, wanted.then(|| results_of(&subject, &planned, prepared)))
+        let mut results = wanted.then(|| results_of(&subject, &planned, prepared));
+        if let (Some(Results { rows, stale: false }), outputs @ [_, _, ..]) =
+            (&mut results, &prepared.node.outputs()[..])
+        {
+            *rows = rows.iter().flat_map(|row| by_output(row, &prepared.rows[row.index as usize], outputs)).collect();
+        }
+        (prepared.node.id.clone(), view, results)
     };
     Ok(nodes.map(describe).collect())
 }

@@ -6,7 +6,9 @@ use leptos::prelude::*;
 
 use crate::domain::catalog::variables::{Suggestion, being_typed, suggestions};
 use crate::domain::graph::{Node, Operation};
+use crate::ui::browser;
 use crate::ui::editor::Document;
+use crate::ui::parts::step_through;
 
 #[derive(Clone, Copy)]
 pub struct Completion {
@@ -29,12 +31,8 @@ impl Completion {
         Self { doc, node, area, commit, offered: RwSignal::default(), active: RwSignal::default() }
     }
 
-    /// The text before and after the caret, whose offset counts UTF-16 units.
     fn halves(self) -> Option<(String, String)> {
-        let area = self.area.get_untracked()?;
-        let units: Vec<u16> = area.value().encode_utf16().collect();
-        let (before, after) = units.split_at_checked(area.selection_start().ok()?? as usize)?;
-        Some((String::from_utf16_lossy(before), String::from_utf16_lossy(after)))
+        browser::around_caret(&self.area.get_untracked()?)
     }
 
     pub fn update(self) {
@@ -56,9 +54,8 @@ impl Completion {
         let (Suggestion { name, source, .. }, (before, after)) =
             (self.offered.read_untracked().get(index)?.clone(), self.halves()?);
         let before = format!("{}{name}", before.strip_suffix(being_typed(&before)?)?);
-        let (area, caret) = (self.area.get_untracked()?, before.encode_utf16().count() as u32);
-        area.set_value(&(before + &after));
-        area.set_selection_range(caret, caret).ok()?;
+        let area = self.area.get_untracked()?;
+        browser::set_around_caret(&area, &before, &after);
         let wire =
             source.map(|source| Operation::connect(&source, &format!("{}.{name}", self.node.read_untracked().id)));
         self.commit.run((area.value(), Vec::from_iter(wire)));
@@ -70,8 +67,7 @@ impl Completion {
         let length = self.offered.read_untracked().len();
         match event.key().as_str() {
             _ if length == 0 || event.is_composing() => return,
-            "ArrowDown" => self.active.update(|active| *active = (*active + 1) % length),
-            "ArrowUp" => self.active.update(|active| *active = (*active + length - 1) % length),
+            _ if step_through(event, self.active, length) => {}
             "Enter" | "Tab" => _ = self.accept(self.active.get_untracked()),
             "Escape" => self.close(),
             "ArrowLeft" | "ArrowRight" | "Home" | "End" => return self.close(),

@@ -51,7 +51,7 @@ pub fn field(doc: Document, node: Memo<Node>, setting: &'static Setting) -> AnyV
         Control::Colour { default } => colour(binding, default),
         Control::Asset(medium) => files::control(doc, node, setting, medium),
     };
-    view! { <div class="field" style:height=format!("{}px", field_height(setting))>{control}</div> }.into_any()
+    view! { <div class="field" style:min-height=format!("{}px", field_height(setting))>{control}</div> }.into_any()
 }
 
 /// Typing, kept in step with the document without ever being overwritten by the assistant.

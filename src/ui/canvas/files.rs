@@ -67,6 +67,7 @@ pub fn control(doc: Document, node: Memo<Node>, setting: &'static Setting, mediu
     };
     let content = move || match asset.get() {
         _ if busy.get() => "Uploading…".into_any(),
+        asset if asset.is_empty() && setting.name != "asset" => "Choose".into_any(),
         asset if asset.is_empty() => format!("Choose or drop {noun}").into_any(),
         _ if medium == Medium::Table => {
             (move || format!("{} · Replace", count(node.read().outputs().len(), "column"))).into_any()
@@ -79,6 +80,7 @@ pub fn control(doc: Document, node: Memo<Node>, setting: &'static Setting, mediu
             event.stop_propagation();
             take(browser::files(event.data_transfer().and_then(|transfer| transfer.files())));
         }>
+            {(setting.name != "asset").then(|| view! { <span>{setting.label}</span> })}
             {content}
             <input type="file" class="unseen" accept=accepts aria-label=node.get_untracked().spec().label on:change=move |event| take(browser::chosen_files(&event)) />
         </label>

@@ -1,18 +1,16 @@
 //! Turns the browser's pointer, wheel, key and drop events into actions on the board.
 
-use leptos::ev::{DragEvent, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent, keydown, keyup, paste};
+use leptos::ev::{DragEvent, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent, keydown, keyup};
 use leptos::prelude::*;
 
-use super::{Stage, files};
+use super::{Stage, clipboard, commands, files};
 use crate::domain::canvas::geometry::HEADER_HEIGHT;
 use crate::domain::canvas::{Hit, Outcome, Press};
 use crate::domain::graph::Point;
 use crate::ui::browser::{self, within};
-use crate::ui::runs::Which;
 
 const CONTROLS: &str = "input, textarea, select, button, a, label, .overlay";
 const TEXT_ENTRY: &str = "input:not([type=checkbox], [type=file]), textarea, select";
-const ZOOM_STEP: f64 = 1.25;
 
 fn on_canvas(stage: Stage, event: &MouseEvent) -> Point {
     let corner = stage.frame.get_untracked().map(|frame| frame.get_bounding_client_rect());
@@ -24,6 +22,10 @@ pub fn pointer_down(stage: Stage, event: &PointerEvent) {
     if within(event, ".palette").is_none() && stage.palette.with_untracked(Option::is_some) {
         stage.palette.set(None);
     }
+    if within(event, ".menu").is_none() && stage.menu.read_untracked().is_some() {
+        stage.menu.set(None);
+    }
+    stage.input.write_value().pointer = Some(on_canvas(stage, event));
     let pans = event.button() == 1 || stage.input.read_value().space_held;
     if event.button() > 1 || (!pans && within(event, CONTROLS).is_some()) {
         return;
@@ -39,7 +41,10 @@ pub fn pointer_move(stage: Stage, event: &PointerEvent) {
     let at = on_canvas(stage, event);
     stage.input.write_value().pointer = Some(at);
     if !stage.is_idle() {
-        stage.act(|board, graph, scene| board.moved(graph, scene, event.pointer_id(), at));
+        stage.act(|board, graph, scene| {
+            board.moves_freely = event.alt_key();
+            board.moved(graph, scene, event.pointer_id(), at);
+        });
     }
 }
 
@@ -47,12 +52,31 @@ pub fn pointer_up(stage: Stage, event: &PointerEvent) {
     let outcome = stage.act(|board, graph, scene| board.release(graph, scene, event.pointer_id()));
     // With the edit, so that the nodes are not shown moved twice for a frame.
     stage.drag_offset.set(None);
+    stage.moving.set(Default::default());
     match outcome {
         Outcome::Nothing => {}
         Outcome::Edit(operations) => _ = stage.doc.edit(operations),
         Outcome::LooseWire { anchor, at } => stage.open_palette(Some(stage.camera().screen(at)), Some(anchor)),
         Outcome::Refused(reason) => stage.doc.tell(reason),
     }
+}
+
+/// A right click, a long press or the menu key.
+pub fn context_menu(stage: Stage, event: &MouseEvent) {
+    if within(event, TEXT_ENTRY).is_some() {
+        return;
+    }
+    event.prevent_default();
+    let at = on_canvas(stage, event);
+    stage.act(|board, graph, scene| {
+        board.cancel();
+        match scene.hit(graph, board.camera.world(at), board.camera.zoom) {
+            _ if within(event, ".outline").is_some() => {}
+            Hit::Node(id) if board.selection.contains(&id) => {}
+            hit => board.click(hit, false),
+        }
+    });
+    stage.menu.set(Some(at));
 }
 
 pub fn double_click(stage: Stage, event: &MouseEvent) {
@@ -64,7 +88,8 @@ pub fn double_click(stage: Stage, event: &MouseEvent) {
     match stage.act(|board, graph, scene| scene.hit(graph, world, board.camera.zoom)) {
         Hit::Nothing => stage.open_palette(Some(at), None),
         Hit::Node(id) => {
-            let Some((key, top)) = stage.doc.graph(|graph| graph.find(&id).map(|node| (node.key, node.position.y)))
+            let Some((key, top)) =
+                stage.act(|_, graph, scene| Some((graph.find(&id)?.key, scene.shape(&id)?.rect.min.y)))
             else {
                 return;
             };
@@ -105,15 +130,10 @@ pub fn listen_to_keys(stage: Stage) {
             event.prevent_default();
         }
     });
-    window_event_listener(paste, move |event| {
-        if within(&event, TEXT_ENTRY).is_none() {
-            let at = stage.input.read_value().pointer.unwrap_or(stage.viewport() * 0.4);
-            files::add_nodes(
-                stage,
-                browser::files(event.clipboard_data().and_then(|data| data.files())),
-                stage.camera().world(at),
-            );
-        }
+    clipboard::listen(stage);
+    window_event_listener(leptos::ev::resize, move |_| {
+        stage.restyled.notify();
+        stage.repaint();
     });
     window_event_listener(keyup, move |_| stage.input.write_value().space_held = false);
     window_event_listener(leptos::ev::blur, move |_| stage.input.write_value().space_held = false);
@@ -121,63 +141,63 @@ pub fn listen_to_keys(stage: Stage) {
 
 /// Returns whether the key was the canvas's.
 fn key_down(stage: Stage, event: &KeyboardEvent) -> bool {
-    let (doc, key, command) = (stage.doc, event.key().to_lowercase(), event.ctrl_key() || event.meta_key());
-    if document().query_selector("dialog[open]").is_ok_and(|dialog| dialog.is_some()) {
+    let keys = commands::keys_of(event);
+    if event.alt_key() || document().query_selector("dialog[open], .menu").is_ok_and(|open| open.is_some()) {
         return false;
     }
-    if command && key == "enter" && within(event, ".chat").is_none() {
-        stage.runs.start(Which::All);
-        return true;
-    }
+    let is_history = matches!(&*keys, "Ctrl+Z" | "Ctrl+Shift+Z");
+    let is_global =
+        (keys == "Ctrl+K" && event.key() != "/") || (keys == "Ctrl+Enter" && within(event, ".chat").is_none());
     if within(event, TEXT_ENTRY).is_some() {
-        if key == "escape" && within(event, ".node").is_some() {
+        if keys == "Escape" && within(event, ".node, .outline").is_some() {
             stage.focus();
         }
         // An empty chat box has nothing of its own to undo, and is where the focus is after a turn.
-        let idle_chat = within(event, ".composer").is_some() && event_target_value(event).is_empty();
-        if !(idle_chat && command && matches!(key.as_str(), "z" | "y")) {
+        if !(is_global || (is_history && within(event, ".composer").is_some() && event_target_value(event).is_empty()))
+        {
             return false;
         }
+    } else if !(is_global || is_history || keys == "?") && within(event, ".chat, .top-bar, .runs-panel").is_some() {
+        return false;
     }
     let on_canvas_itself = within(event, ".canvas").is_some() && within(event, CONTROLS).is_none();
     let nudge = |x: f64, y: f64| {
         let offset = Point::new(x, y) * if event.shift_key() { 50.0 } else { 10.0 };
-        doc.edit(stage.act(|board, graph, _| board.shift_selection(graph, offset)));
+        stage.doc.edit(stage.act(|board, graph, _| board.shift_selection(graph, offset)));
     };
-    match (key.as_str(), command) {
-        ("z", true) if event.shift_key() => doc.redo(),
-        ("z", true) => doc.undo(),
-        ("y", true) => doc.redo(),
-        _ if within(event, ".chat, .top-bar, .runs-panel").is_some() || event.alt_key() => return false,
-        ("a", true) => stage.select(doc.graph(|graph| graph.nodes().map(|node| node.id.clone()).collect::<Vec<_>>())),
-        ("delete" | "backspace", false) => _ = doc.edit(stage.act(|board, graph, _| board.delete_selection(graph))),
-        ("escape", _) => {
+    match &*keys {
+        // The browser's own events follow these, and bring the clipboard.
+        "Ctrl+C" | "Ctrl+V" => return false,
+        "Delete" => commands::delete(stage),
+        "Escape" => {
             if !stage.act(|board, _, _| board.cancel()) {
                 stage.select([]);
                 stage.marks.update(|marks| marks.clear());
             }
         }
-        ("tab", false) if on_canvas_itself && !event.shift_key() => {
+        // Only under a pointer, so that a keyboard alone can tab on.
+        "Tab" if on_canvas_itself && !event.shift_key() && stage.input.read_value().pointer.is_some() => {
             stage.open_palette(stage.input.read_value().pointer, None)
         }
-        (" ", false) if on_canvas_itself => stage.input.write_value().space_held = true,
-        ("f", false) => stage.fit(),
-        ("f2", false) => stage.renaming.set(stage.selection.get_untracked().pop_first()),
-        ("+" | "=", false) => stage.zoom_to(stage.camera().zoom * ZOOM_STEP),
-        ("-", false) => stage.zoom_to(stage.camera().zoom / ZOOM_STEP),
-        ("0", false) => stage.zoom_to(1.0),
-        ("arrowleft", false) => nudge(-1.0, 0.0),
-        ("arrowright", false) => nudge(1.0, 0.0),
-        ("arrowup", false) => nudge(0.0, -1.0),
-        ("arrowdown", false) => nudge(0.0, 1.0),
-        _ => return false,
+        " " if on_canvas_itself => stage.input.write_value().space_held = true,
+        "ArrowLeft" => nudge(-1.0, 0.0),
+        "ArrowRight" => nudge(1.0, 0.0),
+        "ArrowUp" => nudge(0.0, -1.0),
+        "ArrowDown" => nudge(0.0, 1.0),
+        _ => {
+            return commands::COMMANDS
+                .iter()
+                .find(|command| command.keys == keys && command.applies(stage))
+                .map(|command| (command.run)(stage))
+                .is_some();
+        }
     }
     true
 }
 
 pub fn drop_files(stage: Stage, event: &DragEvent) {
     let dropped = browser::files(event.data_transfer().and_then(|transfer| transfer.files()));
-    if !dropped.is_empty() {
+    if !stage.importer.take_drop(event) && !dropped.is_empty() {
         event.prevent_default();
         files::add_nodes(stage, dropped, stage.camera().world(on_canvas(stage, event)));
     }

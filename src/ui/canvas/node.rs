@@ -2,15 +2,17 @@
 
 use leptos::prelude::*;
 
-use super::Stage;
+use super::dialogs::Dialog;
 use super::field::field;
+use super::{Stage, commands};
+use crate::domain::annotation;
 use crate::domain::canvas::geometry::{PORT_ROW_HEIGHT, form_rows, has_takes, node_size, port_rows};
 use crate::domain::canvas::{PortRef, Side};
-use crate::domain::catalog::{Kind, Setting, Work};
-use crate::domain::graph::{Node, Operation, problems};
+use crate::domain::catalog::{Category, Kind, Setting, Work};
+use crate::domain::graph::{GROUP_KIND, Node, Operation, problems};
 use crate::domain::history::Mark;
 use crate::ui::icons::{self, icon};
-use crate::ui::parts::{icon_button, never, rename_input};
+use crate::ui::parts::{button, icon_button, never, rename_input};
 use crate::ui::runs::{self, Which};
 
 pub fn node(stage: Stage, id: String) -> AnyView {
@@ -35,8 +37,10 @@ pub fn node(stage: Stage, id: String) -> AnyView {
     let ports = Memo::new(move |_| PortRef::all_of(&Node { position: Default::default(), ..node.get() }));
 
     let placement = move || {
-        let offset = selected.get().then(|| stage.drag_offset.get()).flatten().unwrap_or_default();
-        let (at, size) = node.with(|node| (node.position + offset, node_size(node)));
+        let (offset, resized) =
+            (stage.offset_of(&id.read_value()), stage.resizing.get().filter(|(other, _)| *other == *id.read_value()));
+        let (at, size) =
+            node.with(|node| (node.position + offset, resized.map_or_else(|| node_size(node), |(_, size)| size)));
         format!("transform:translate({}px,{}px);width:{}px;height:{}px", at.x, at.y, size.x, size.y)
     };
     let renamed = Callback::new(move |title: Option<String>| {
@@ -48,12 +52,22 @@ pub fn node(stage: Stage, id: String) -> AnyView {
         true => rename_input(node.get_untracked().title, renamed),
         false => view! { <strong title=kind.label>{move || node.read().title.clone()}</strong> }.into_any(),
     };
+    if kind.name == GROUP_KIND {
+        return super::group::header(stage, node, title.into_any());
+    }
     let runs = stage.runs;
     let run_state = Memo::new(move |_| runs.status.read().nodes.get(&*id.read_value()).cloned());
     let badge = Memo::new(move |_| match (run_state.read().as_ref().map(|view| runs::badge(view, kind)), mark.get()) {
+        _ if node.read().bypassed => ("", "bypassed".to_owned()),
         (Some(busy @ ("running" | "failed", _)), _) => busy,
         (_, Some(mark)) => ("new", if mark == Mark::Added { "new" } else { "changed" }.to_owned()),
         (state, None) => state.unwrap_or_default(),
+    });
+    let comment = Memo::new(move |_| Some(node.read().comment.clone()).filter(|comment| !comment.is_empty()));
+    let needs_fixing = Memo::new(move |_| {
+        alone.get()
+            && (state.with(|(_, problems)| !problems.is_empty())
+                || run_state.read().as_ref().is_some_and(|view| view.error.is_some()))
     });
     let combines = Memo::new(move |_| node.read().text("lists") == "combine");
     let row = move |(first, second): (&'static Setting, Option<&'static Setting>)| {
@@ -70,12 +84,14 @@ pub fn node(stage: Stage, id: String) -> AnyView {
     });
     view! {
         <div class="node" role="group" aria-label=move || node.read().title.clone() data-node=id.get_value() data-kind=kind.name
-            class:selected=selected class:marked=move || mark.get().is_some() style=placement
+            class:of-component=kind.category == Category::Component class:selected=selected class:bypassed=move || node.read().bypassed class:marked=move || mark.get().is_some() style=placement
         >
             {move || alone.get().then(|| actions(stage, id.get_value(), kind, locked.get()))}
+            {move || comment.get().map(|text| view! { <button class="remark" title=text.clone() on:click=move |_| stage.dialog.set(Some(Dialog::Comment(id.get_value())))>{text.clone()}</button> })}
             <header>
                 {title}
                 <span class=move || format!("badge {}", badge.read().0)>{move || badge.get().1}</span>
+                {(kind.name == annotation::KIND).then(|| icon_button(icons::EDIT, "Draw on the picture", never, move || stage.dialog.set(Some(Dialog::Annotate(id.get_value())))))}
                 {move || locked.get().then(|| view! { <span title="Locked against the assistant">{icon(icons::LOCK)}</span> })}
             </header>
             <div style:height=move || format!("{}px", PORT_ROW_HEIGHT * node.with(port_rows) as f64)>
@@ -86,7 +102,8 @@ pub fn node(stage: Stage, id: String) -> AnyView {
             <div class="fields" on:focusin=focus_in on:focusout=move |_| stage.input.write_value().typing_in = None>
                 {form_rows(kind).map(row).collect_view()}
             </div>
-            <p class="problems">{move || state.with(|(_, problems)| problems.join(" "))}{runs::remedies(runs, id, run_state, combines)}</p>
+            <p class="problems">{move || state.with(|(_, problems)| problems.join(" "))}{runs::remedies(runs, id, run_state, combines)}
+                {move || needs_fixing.get().then(|| button("button small fix", "Fix this", move || commands::run("Fix this", stage)))}</p>
         </div>
     }
     .into_any()
@@ -108,6 +125,7 @@ fn port(stage: Stage, end: PortRef) -> AnyView {
 fn actions(stage: Stage, id: String, kind: &Kind, locked: bool) -> AnyView {
     let id = StoredValue::new(id);
     let (is_run, has_takes) = (!matches!(kind.work, Work::Nothing), matches!(kind.work, Work::Model(_) | Work::Review));
+    let has_long_text = stage.doc.graph(|graph| graph.find(&id.read_value()).and_then(commands::long_text).is_some());
     let lock_label = if locked { "Unlock" } else { "Lock against the assistant" };
     let edit = move |operation| {
         stage.focus();
@@ -118,9 +136,12 @@ fn actions(stage: Stage, id: String, kind: &Kind, locked: bool) -> AnyView {
             {is_run.then(|| icon_button(icons::UP_TO_HERE, "Run up to here", never, move || stage.runs.start(Which::UpTo(vec![id.get_value()]))))}
             {is_run.then(|| icon_button(icons::FROM_HERE, "Run from here", never, move || stage.runs.start(Which::From(id.get_value()))))}
             {has_takes.then(|| icon_button(icons::RETRY, "Generate again", never, move || stage.runs.start(Which::Again(vec![id.get_value()]))))}
+            {icon_button(icons::CHAT, "Ask about this", never, move || commands::run("Ask about this", stage))}
+            {has_long_text.then(|| icon_button(icons::EXPAND, "Edit in a large editor", never, move || stage.dialog.set(Some(Dialog::LongText(id.get_value())))))}
             {icon_button(icons::EDIT, "Rename node", never, move || stage.renaming.set(Some(id.get_value())))}
             {icon_button(icons::LOCK, lock_label, never, move || edit(Operation::lock(&id.get_value(), !locked)))}
             {icon_button(icons::TRASH, "Delete node", never, move || edit(Operation::remove(&id.get_value())))}
+            {icon_button(icons::MORE, "More", never, move || stage.open_menu())}
         </div>
     }
     .into_any()

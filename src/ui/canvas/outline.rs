@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 
 use super::Stage;
-use crate::domain::graph::{Key, problems};
+use crate::domain::canvas::Hit;
+use crate::domain::graph::problems;
 use crate::domain::words::{clip, listing};
 
 const MAX_ROWS: usize = 200;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Row {
-    key: Key,
     id: String,
     title: String,
     detail: String,
@@ -23,24 +23,23 @@ pub fn outline(stage: Stage) -> AnyView {
         doc.changed.track();
         let query = query.get().to_lowercase();
         doc.graph(|graph| {
-            let found =
-                graph.nodes().filter(|node| node.title.to_lowercase().contains(&query) || node.id.contains(&query));
+            let found = graph.nodes().filter(|node| node.mentions(&query));
             let rows = found.take(MAX_ROWS).map(|node| {
                 let sources: Vec<_> =
                     graph.sources(node.key).filter_map(|key| graph.node(key)).map(|source| &source.title).collect();
                 let from =
                     if sources.is_empty() { String::new() } else { format!(", from {}", clip(&listing(sources), 120)) };
                 let (detail, problems) = (format!("{}{from}", node.spec().label), problems(graph, node).join(" "));
-                Row { key: node.key, id: node.id.clone(), title: node.title.clone(), detail, problems }
+                Row { id: node.id.clone(), title: node.title.clone(), detail, problems }
             });
             rows.collect::<Vec<_>>()
         })
     });
-    let row = move |Row { key, id, title, detail, problems }| {
+    let row = move |Row { id, title, detail, problems }| {
         let id = StoredValue::new(id);
-        let choose = move |_| {
-            stage.select([id.get_value()]);
-            stage.reveal([key]);
+        let choose = move |event: leptos::ev::MouseEvent| match event.shift_key() {
+            true => stage.act(|board, _, _| board.click(Hit::Node(id.get_value()), true)),
+            false => stage.go_to(id.get_value()),
         };
         view! {
             <li>
@@ -50,6 +49,8 @@ pub fn outline(stage: Stage) -> AnyView {
             </li>
         }
     };
+    let search = NodeRef::<leptos::html::Input>::new();
+    Effect::new(move || _ = search.get().map(|input| crate::ui::browser::focus(&input)));
     let footnote = move || match rows.read().len() {
         0 => "No nodes.".to_owned(),
         MAX_ROWS => format!("The first {MAX_ROWS}. Search to find others."),
@@ -57,9 +58,10 @@ pub fn outline(stage: Stage) -> AnyView {
     };
     view! {
         <nav class="outline overlay" aria-label="Outline">
-            <input type="search" placeholder="Find a node" aria-label="Find a node" bind:value=query />
+            <input type="search" node_ref=search placeholder="Find a node" aria-label="Find a node" bind:value=query />
             <ul><For each=move || rows.get() key=Clone::clone children=row /></ul>
             <p class="blank">{footnote}</p>
+            <p class="quiet">"Enter selects a node. Then E edits its text, W its wires, I goes into it, and Ctrl+K lists the rest."</p>
         </nav>
     }
     .into_any()

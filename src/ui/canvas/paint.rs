@@ -1,6 +1,6 @@
 //! Draws the grid, the wires, and the nodes that are not mounted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::window;
 use wasm_bindgen::JsCast;
@@ -16,24 +16,66 @@ use crate::domain::words::clip;
 const GRID: f64 = 24.0;
 /// Past this many wires in view they are too small for their curves to show.
 const MAX_CURVES: usize = 500;
-const TITLE_ZOOM: f64 = 0.22;
+pub const TITLE_ZOOM: f64 = 0.22;
 
-// The same as in `style/base.css`.
-const DOT: &str = "#2a2e37";
-const NODE: &str = "#2b303b";
-const TEXT: &str = "#e8eaed";
-const ACCENT: &str = "#7b93ff";
-const MARKED: &str = "#4ac28e";
+/// The same as in `style/base.css`.
+pub struct Colours {
+    dot: &'static str,
+    node: &'static str,
+    pub outline: &'static str,
+    text: &'static str,
+    pub accent: &'static str,
+    marked: &'static str,
+    /// In the order of `Medium::OF_WIRES`.
+    wires: [&'static str; 6],
+}
 
-fn colour(medium: Medium) -> &'static str {
-    match medium {
-        Medium::Text => "#4cc3d9",
-        Medium::Image => "#b385f5",
-        Medium::Video => "#f08bb4",
-        Medium::Audio => "#e8c26b",
-        Medium::Component => "#f59a6b",
-        Medium::Table | Medium::Any => "#9aa1ad",
+impl Colours {
+    pub fn current() -> &'static Self {
+        const DARK: Colours = Colours {
+            dot: "#2a2e37",
+            node: "#2b303b",
+            outline: "#3f4554",
+            text: "#e8eaed",
+            accent: "#7b93ff",
+            marked: "#4ac28e",
+            wires: ["#4cc3d9", "#b385f5", "#f08bb4", "#e8c26b", "#f59a6b", "#9aa1ad"],
+        };
+        const LIGHT: Colours = Colours {
+            dot: "#d3d7e0",
+            node: "#dde1ea",
+            outline: "#c0c6d2",
+            text: "#1b1e26",
+            accent: "#7b93ff",
+            marked: "#4ac28e",
+            wires: ["#0b7488", "#7a41cf", "#b93570", "#a07400", "#c2551b", "#585f6e"],
+        };
+        if crate::ui::browser::is_light() { &LIGHT } else { &DARK }
     }
+
+    fn of(&self, medium: Medium) -> &'static str {
+        self.wires[Medium::OF_WIRES.iter().position(|other| *other == medium).unwrap_or(5)]
+    }
+}
+
+fn group_colour(name: &str) -> &'static str {
+    let colours =
+        [("blue", "#5b82f5"), ("green", "#3fb27f"), ("purple", "#a06cf0"), ("orange", "#ee9440"), ("red", "#ea5f66")];
+    colours.into_iter().find(|(known, _)| *known == name).map_or("#8a92a1", |(_, colour)| colour)
+}
+
+/// A pen for a blank canvas of this size.
+pub fn cleared(canvas: &HtmlCanvasElement, size: Point) -> Option<Pen> {
+    let density = window().device_pixel_ratio();
+    let pixels = ((size.x * density) as u32, (size.y * density) as u32);
+    if (canvas.width(), canvas.height()) != pixels {
+        canvas.set_width(pixels.0);
+        canvas.set_height(pixels.1);
+    }
+    let pen: Pen = canvas.get_context("2d").ok()??.unchecked_into();
+    pen.set_transform(density, 0.0, 0.0, density, 0.0, 0.0).ok()?;
+    pen.clear_rect(0.0, 0.0, size.x, size.y);
+    Some(pen)
 }
 
 /// What is in view, with a drag under way taken into account.
@@ -41,6 +83,7 @@ pub struct View<'a> {
     board: &'a Board,
     scene: &'a Scene,
     viewport: Point,
+    colours: &'static Colours,
     area: Rect,
     /// Each shape's offset; empty when nothing is dragged.
     offsets: Vec<Point>,
@@ -49,15 +92,15 @@ pub struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(board: &'a Board, scene: &'a Scene, viewport: Point) -> Self {
-        let offsets = board.drag_offset().map_or_else(Vec::new, |offset| {
+        let offsets = board.drag().map_or_else(Vec::new, |drag| {
             scene
                 .shapes
                 .iter()
-                .map(|shape| if board.selection.contains(&shape.id) { offset } else { Point::default() })
+                .map(|shape| if drag.moving.contains(&shape.id) { drag.offset } else { Point::default() })
                 .collect()
         });
         let area = board.camera.visible(viewport).grown(60.0);
-        let mut view = Self { board, scene, viewport, area, offsets, shapes: Vec::new() };
+        let mut view = Self { board, scene, viewport, colours: Colours::current(), area, offsets, shapes: Vec::new() };
         let placed =
             scene.shapes.iter().enumerate().map(|(index, shape)| (shape, shape.rect.shifted(view.offset(index))));
         view.shapes = placed.filter(|(_, rect)| rect.overlaps(area)).collect();
@@ -73,22 +116,13 @@ impl<'a> View<'a> {
         canvas: &HtmlCanvasElement,
         graph: &Graph,
         marks: &BTreeMap<Key, Mark>,
-        with_nodes: bool,
+        mounted: &BTreeSet<&str>,
     ) -> Option<()> {
-        let density = window().device_pixel_ratio();
-        let size = ((self.viewport.x * density) as u32, (self.viewport.y * density) as u32);
-        if (canvas.width(), canvas.height()) != size {
-            canvas.set_width(size.0);
-            canvas.set_height(size.1);
-        }
-        let pen: Pen = canvas.get_context("2d").ok()??.unchecked_into();
-        pen.set_transform(density, 0.0, 0.0, density, 0.0, 0.0).ok()?;
-        pen.clear_rect(0.0, 0.0, self.viewport.x, self.viewport.y);
+        let pen = cleared(canvas, self.viewport)?;
         self.grid(&pen);
+        self.frames(&pen, graph);
         self.wires(&pen);
-        if with_nodes {
-            self.nodes(&pen, graph, marks);
-        }
+        self.nodes(&pen, graph, marks, mounted);
         self.gesture(&pen);
         Some(())
     }
@@ -99,7 +133,7 @@ impl<'a> View<'a> {
         let lines = |offset: f64, length: f64| {
             (0..=(length / step) as u32).map(move |line| (offset.rem_euclid(step) + f64::from(line) * step).round())
         };
-        pen.set_fill_style_str(DOT);
+        pen.set_fill_style_str(self.colours.dot);
         for x in lines(camera.offset.x, self.viewport.x) {
             for y in lines(camera.offset.y, self.viewport.y) {
                 pen.fill_rect(x, y, 2.0, 2.0);
@@ -132,17 +166,16 @@ impl<'a> View<'a> {
             1.0 / window().device_pixel_ratio()
         });
         for medium in Medium::OF_WIRES {
-            pen.set_stroke_style_str(colour(medium));
+            pen.set_stroke_style_str(self.colours.of(medium));
             for (_, from, to) in wires.iter().filter(|(wire, ..)| wire.medium == medium) {
                 pen.begin_path();
                 self.trace(pen, *from, *to, curved);
                 pen.stroke();
             }
         }
-        if let Some((_, from, to)) =
-            wires.iter().find(|(wire, ..)| Some(&wire.edge) == self.board.selected_wire.as_ref())
-        {
-            self.highlight(pen, *from, *to, TEXT);
+        let chosen = self.board.drag().and_then(|drag| drag.wire.as_ref()).or(self.board.selected_wire.as_ref());
+        if let Some((_, from, to)) = wires.iter().find(|(wire, ..)| Some(&wire.edge) == chosen) {
+            self.highlight(pen, *from, *to, self.colours.text);
         }
     }
 
@@ -158,11 +191,37 @@ impl<'a> View<'a> {
         (self.board.camera.screen(rect.min), rect.size() * self.board.camera.zoom)
     }
 
-    fn nodes(&self, pen: &Pen, graph: &Graph, marks: &BTreeMap<Key, Mark>) {
+    fn frames(&self, pen: &Pen, graph: &Graph) {
         let zoom = self.board.camera.zoom;
+        for (shape, rect) in self.shapes.iter().take_while(|(shape, _)| shape.frame.is_some()) {
+            let (colour, (at, mut size)) =
+                (group_colour(graph.find(&shape.id).map_or("", |group| group.choice("colour"))), self.on_screen(*rect));
+            if let Gesture::Resizing { id, size: wanted, .. } = &self.board.gesture
+                && *id == shape.id
+            {
+                size = *wanted * zoom;
+            }
+            for (height, opacity) in [(HEADER_HEIGHT * zoom, "38"), (size.y, "14")] {
+                pen.set_fill_style_str(&format!("{colour}{opacity}"));
+                pen.begin_path();
+                let _ = pen.round_rect_with_f64(at.x, at.y, size.x, height, 12.0 * zoom);
+                pen.fill();
+            }
+            let is_selected = self.board.selection.contains(&shape.id);
+            pen.set_line_width(if is_selected { 2.0 } else { 1.0 });
+            pen.set_stroke_style_str(&format!("{colour}{}", if is_selected { "ff" } else { "80" }));
+            pen.stroke();
+        }
+    }
+
+    fn nodes(&self, pen: &Pen, graph: &Graph, marks: &BTreeMap<Key, Mark>, mounted: &BTreeSet<&str>) {
+        let (zoom, shapes) = (
+            self.board.camera.zoom,
+            Vec::from_iter(self.shapes.iter().filter(|(shape, _)| !mounted.contains(&*shape.id))),
+        );
         let fill = |colour: &str, height: Option<f64>, wanted: &dyn Fn(&Shape) -> bool| {
             pen.set_fill_style_str(colour);
-            for (_, rect) in self.shapes.iter().filter(|(shape, _)| wanted(shape)) {
+            for (_, rect) in shapes.iter().filter(|(shape, _)| shape.frame.is_none() && wanted(shape)) {
                 let (at, size) = self.on_screen(*rect);
                 pen.fill_rect(
                     at.x.round(),
@@ -172,20 +231,22 @@ impl<'a> View<'a> {
                 );
             }
         };
-        fill(NODE, None, &|_| true);
+        fill(self.colours.node, None, &|_| true);
         if zoom > 0.06 {
             Medium::OF_WIRES
                 .into_iter()
-                .for_each(|medium| fill(colour(medium), Some(10.0 * zoom), &|shape| shape.medium == medium));
+                .for_each(|medium| fill(self.colours.of(medium), Some(10.0 * zoom), &|shape| shape.medium == medium));
         }
         if !marks.is_empty() {
-            fill(MARKED, None, &|shape| graph.find(&shape.id).is_some_and(|node| marks.contains_key(&node.key)));
+            fill(self.colours.marked, None, &|shape| {
+                graph.find(&shape.id).is_some_and(|node| marks.contains_key(&node.key))
+            });
         }
-        fill(ACCENT, None, &|shape| self.board.selection.contains(&shape.id));
+        fill(self.colours.accent, None, &|shape| self.board.selection.contains(&shape.id));
         if zoom >= TITLE_ZOOM {
             pen.set_font("600 10px Inter, system-ui, sans-serif");
-            pen.set_fill_style_str(TEXT);
-            for (shape, rect) in &self.shapes {
+            pen.set_fill_style_str(self.colours.text);
+            for (shape, rect) in shapes {
                 let (at, size) = self.on_screen(*rect);
                 let title =
                     graph.find(&shape.id).map(|node| clip(&node.title, (size.x / 6.5) as usize)).unwrap_or_default();
@@ -199,15 +260,21 @@ impl<'a> View<'a> {
             Gesture::Wiring { anchor, end, snapped, .. } => {
                 let loose = snapped.as_ref().map_or(*end, |port| port.at);
                 let (from, to) = if anchor.side == Side::Output { (anchor.at, loose) } else { (loose, anchor.at) };
-                self.highlight(pen, from, to, colour(anchor.port.medium));
+                self.highlight(pen, from, to, self.colours.of(anchor.port.medium));
             }
             Gesture::Boxing { start, end } => {
                 let (at, size) = self.on_screen(Rect::between(*start, *end));
-                pen.set_fill_style_str(&format!("{ACCENT}22"));
+                pen.set_fill_style_str(&format!("{}22", self.colours.accent));
                 pen.fill_rect(at.x, at.y, size.x, size.y);
                 pen.set_line_width(1.0);
-                pen.set_stroke_style_str(ACCENT);
+                pen.set_stroke_style_str(self.colours.accent);
                 pen.stroke_rect(at.x, at.y, size.x, size.y);
+            }
+            Gesture::Dragging(drag) => {
+                pen.set_fill_style_str(self.colours.accent);
+                for (at, size) in drag.guides.iter().map(|guide| self.on_screen(*guide)) {
+                    pen.fill_rect(at.x.round() - 1.0, at.y.round() - 1.0, size.x.max(1.0), size.y.max(1.0));
+                }
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use crate::domain::canvas::{PortRef, Side, layout};
 use crate::domain::catalog::{self, Kind, Port};
 use crate::domain::graph::{Operation, Point};
 use crate::ui::browser;
-use crate::ui::parts::is_submit;
+use crate::ui::parts::{is_submit, step_through};
 
 const SIZE: Point = Point::new(300.0, 420.0);
 const UNDER_TOOLBAR: Point = Point::new(16.0, 68.0);
@@ -78,10 +78,8 @@ pub fn palette(stage: Stage, opening: Opening) -> AnyView {
     });
     let on_key = move |event: KeyboardEvent| {
         let kinds = untrack(found);
-        let step = |by: usize| active.update(|active| *active = (*active + by) % kinds.len().max(1));
         match event.key().as_str() {
-            "ArrowDown" => step(1),
-            "ArrowUp" => step(kinds.len().saturating_sub(1)),
+            _ if step_through(&event, active, kinds.len()) => {}
             "Escape" | "Tab" => {
                 stage.palette.set(None);
                 stage.focus();

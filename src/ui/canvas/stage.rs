@@ -6,18 +6,25 @@ use std::collections::{BTreeMap, BTreeSet};
 use leptos::html::{Canvas, Div, Section};
 use leptos::prelude::*;
 
+use super::dialogs::Dialog;
 use super::paint;
 use crate::domain::canvas::geometry::node_rect;
 use crate::domain::canvas::{Board, Camera, Gesture, PortRef, Rect, Scene};
-use crate::domain::graph::{Change, Graph, Key, Point};
+use crate::domain::graph::{Change, Graph, Key, Node, Point};
 use crate::domain::history::{Mark, mark};
 use crate::ui::browser;
 use crate::ui::editor::Document;
+use crate::ui::import::Importer;
 use crate::ui::runs::Runs;
 
 /// Below this zoom, or above this many nodes in view, nodes are drawn instead of mounted.
 const LEGIBLE_ZOOM: f64 = 0.4;
+/// A workflow this small keeps its pictures further out.
+const FEW: usize = 30;
 const MAX_MOUNTED: usize = 120;
+/// Mounting is dear, so it waits for the zoom to rest and is spread over frames. Until then a node is painted.
+const ZOOM_REST_MS: f64 = 90.0;
+const MOUNTS_A_FRAME: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Stage {
@@ -37,8 +44,27 @@ pub struct Stage {
     pub(super) palette: RwSignal<Option<Opening>>,
     pub(super) renaming: RwSignal<Option<String>>,
     pub(super) input: StoredValue<Input>,
+    /// What "Ask about this" or "Fix this" wants the chat to send, and whether it may change anything.
+    pub question: RwSignal<Option<(&'static str, bool)>>,
+    pub dialog: RwSignal<Option<Dialog>>,
+    pub history_open: RwSignal<bool>,
+    pub importer: Importer,
+    pub(super) outline_open: RwSignal<bool>,
+    /// Where the menu is open, on the screen.
+    pub(super) menu: RwSignal<Option<Point>>,
+    /// The nodes that are being dragged.
+    pub(super) moving: RwSignal<BTreeSet<String>>,
+    pub(super) resizing: RwSignal<Option<(String, Point)>>,
+    pub(super) visible: RwSignal<Rect>,
+    pub(super) scene_built: Trigger,
+    /// Fires when the theme or the pixel density changes.
+    pub(super) restyled: Trigger,
+    pub(super) scene: StoredValue<Scene>,
     board: StoredValue<Board>,
-    scene: StoredValue<Scene>,
+    /// The zoom at the last frame, and when it last changed.
+    zooming: StoredValue<(f64, f64)>,
+    /// Some titles are painted, so a change of text needs a frame.
+    paints_titles: StoredValue<bool>,
     frame_requested: StoredValue<bool>,
 }
 
@@ -48,6 +74,8 @@ pub(super) struct Input {
     /// Where the pointer last was over the canvas.
     pub pointer: Option<Point>,
     pub space_held: bool,
+    /// Where the last paste went, and how many went there before it.
+    pub pastes: (Point, f64),
     /// When the wheel last turned, and whether it zoomed.
     pub wheel: (f64, bool),
     /// The node that has the keyboard. It stays mounted wherever the camera goes.
@@ -85,6 +113,19 @@ impl Stage {
             palette: RwSignal::default(),
             renaming: RwSignal::default(),
             input: StoredValue::default(),
+            question: RwSignal::default(),
+            dialog: RwSignal::default(),
+            history_open: RwSignal::default(),
+            importer: Importer::default(),
+            outline_open: RwSignal::default(),
+            menu: RwSignal::default(),
+            moving: RwSignal::default(),
+            resizing: RwSignal::default(),
+            visible: RwSignal::default(),
+            scene_built: Trigger::new(),
+            restyled: Trigger::new(),
+            zooming: StoredValue::default(),
+            paints_titles: StoredValue::default(),
             board: StoredValue::default(),
             scene: StoredValue::default(),
             frame_requested: StoredValue::new(false),
@@ -116,6 +157,7 @@ impl Stage {
 
     pub(super) fn graph_moved(self) {
         self.scene.set_value(self.doc.graph(Scene::of));
+        self.scene_built.notify();
         self.act(|board, graph, _| {
             board.selection.retain(|id| graph.find(id).is_some());
             board.selected_wire.take_if(|edge| graph.index_of(edge).is_none());
@@ -128,6 +170,7 @@ impl Stage {
         let before = std::mem::replace(&mut self.input.write_value().viewport, size);
         if before == Point::default() {
             self.fit();
+            self.zooming.set_value((self.camera().zoom, 0.0));
         }
         self.paint();
     }
@@ -160,11 +203,50 @@ impl Stage {
         self.palette.set(Some(Opening { at, wire }));
     }
 
+    pub(super) fn open_menu(self) {
+        self.menu.set(Some(self.input.read_value().pointer.unwrap_or(self.viewport() * 0.4)));
+    }
+
+    pub(super) fn text_changed(self) {
+        if self.paints_titles.get_value() {
+            self.repaint();
+        }
+    }
+
+    /// How far a node is drawn from where the document has it.
+    pub(super) fn offset_of(self, id: &str) -> Point {
+        self.moving.read().contains(id).then(|| self.drag_offset.get()).flatten().unwrap_or_default()
+    }
+
+    pub(super) fn reveal_selection(self) {
+        self.reveal(self.doc.graph(|graph| {
+            Vec::from_iter(self.selection.read_untracked().iter().filter_map(|id| Some(graph.find(id)?.key)))
+        }));
+    }
+
+    /// Selects a node and brings it into view, or the collapsed group that hides it.
+    pub fn go_to(self, id: String) {
+        let hiding = self.doc.graph(|graph| {
+            graph
+                .group_of(graph.find(&id)?)
+                .filter(|group| group.text("collapsed") == "true")
+                .map(|group| group.id.clone())
+        });
+        self.select([hiding.unwrap_or(id)]);
+        self.reveal_selection();
+    }
+
     /// Moves the camera only if some of the nodes are out of view or too small to read.
     pub(super) fn reveal(self, keys: impl IntoIterator<Item = Key>) {
         let viewport = self.viewport();
-        self.act(|board, graph, _| {
-            let Some(area) = Rect::around(keys.into_iter().filter_map(|key| graph.node(key)).map(node_rect)) else {
+        self.act(|board, graph, scene| {
+            let rect = |node: &Node| {
+                node.is_group()
+                    .then(|| scene.shape(&node.id))
+                    .flatten()
+                    .map_or_else(|| node_rect(node), |shape| shape.rect)
+            };
+            let Some(area) = Rect::around(keys.into_iter().filter_map(|key| graph.node(key)).map(rect)) else {
                 return;
             };
             let visible = board.camera.visible(viewport);
@@ -211,20 +293,41 @@ impl Stage {
         let _ = web_sys::HtmlElement::style(&world).set_property("transform", &transform);
 
         let view = paint::View::new(&board, &scene, input.viewport);
-        let legible = zoom >= LEGIBLE_ZOOM && view.shapes.len() <= MAX_MOUNTED;
+        let legible = zoom >= if scene.shapes.len() <= FEW { paint::TITLE_ZOOM } else { LEGIBLE_ZOOM }
+            && view.shapes.len() <= MAX_MOUNTED;
+        let now = js_sys::Date::now();
+        self.zooming.update_value(|zooming| *zooming = (zoom, if zooming.0 == zoom { zooming.1 } else { now }));
+        let mut room = if now - self.zooming.get_value().1 < ZOOM_REST_MS { 0 } else { MOUNTS_A_FRAME };
+        let before = self.mounted.get_untracked();
+        let in_view = view.shapes.iter().filter(|_| legible).map(|(shape, _)| &*shape.id);
+        let takes_room = |id: &&str| {
+            before.iter().any(|(mounted, ..)| mounted == id) || room.checked_sub(1).map(|left| room = left).is_some()
+        };
+        let mut ids: BTreeSet<&str> = in_view.filter(takes_room).collect();
+        if legible && ids.len() < view.shapes.len() {
+            self.repaint();
+        }
+        self.paints_titles.set_value(zoom >= paint::TITLE_ZOOM && ids.len() < view.shapes.len());
+        ids.extend(input.typing_in.as_deref());
         self.doc.graph(|graph| {
-            let in_view = view.shapes.iter().filter(|_| legible).map(|(shape, _)| &shape.id);
-            let mut nodes: Vec<_> = in_view.chain(&input.typing_in).filter_map(|id| graph.find(id)).collect();
-            nodes.sort_by_key(|node| node.key);
-            nodes.dedup_by_key(|node| node.key);
+            let mut nodes: Vec<&Node> = ids.iter().filter_map(|id| graph.find(id)).collect();
+            nodes.sort_by_key(|node| (!node.is_group(), node.key));
             set_if_changed(
                 self.mounted,
                 nodes.into_iter().map(|node| (node.id.clone(), node.spec().name, node.spec().version)).collect(),
             );
-            self.marks.with_untracked(|marks| view.paint(&drawing, graph, marks, !legible));
+            self.marks.with_untracked(|marks| view.paint(&drawing, graph, marks, &ids));
         });
+        set_if_changed(self.visible, board.camera.visible(input.viewport));
+        if self.moving.read_untracked().is_empty() != board.drag().is_none_or(|drag| drag.moving.is_empty()) {
+            self.moving.set(board.drag().map(|drag| drag.moving.clone()).unwrap_or_default());
+        }
+        set_if_changed(
+            self.resizing,
+            if let Gesture::Resizing { id, size, .. } = &board.gesture { Some((id.clone(), *size)) } else { None },
+        );
         set_if_changed(self.zoom_percent, (zoom * 100.0).round() as u32);
-        set_if_changed(self.drag_offset, board.drag_offset());
+        set_if_changed(self.drag_offset, board.drag().map(|drag| drag.offset));
         let anchor = if let Gesture::Wiring { anchor, .. } = &board.gesture { Some(anchor.clone()) } else { None };
         set_if_changed(self.wiring, anchor);
     }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::File;
 
+use super::mentions::Mentions;
 use super::{Chat, tool_menu};
 use crate::domain::catalog::Medium;
 use crate::domain::protocol::MAX_ATTACHMENTS;
@@ -32,6 +33,11 @@ pub fn composer(chat: Chat) -> AnyView {
         draft.set(area.value());
     });
 
+    let mentions = Mentions::new(chat, area, Callback::new(set_draft));
+    let typed = Callback::new(move |text| {
+        set_draft(text);
+        mentions.update();
+    });
     let attach = move |files: Vec<File>| {
         error.set(None);
         for file in files.into_iter().filter(|_| !chat.running.get_untracked()) {
@@ -78,6 +84,7 @@ pub fn composer(chat: Chat) -> AnyView {
     view! {
         <div class="chat-foot">
             {alert(error)}
+            {mentions.menu()}
             <div class="chips">{tool_menu::pill(chat)}{selection_chip(chat)}</div>
             <div class="composer" on:paste=on_paste on:dragover=|event| event.prevent_default() on:drop=move |event| {
                 event.prevent_default();
@@ -87,7 +94,7 @@ pub fn composer(chat: Chat) -> AnyView {
                     {move || images.get().into_iter().map(attachment).collect_view()}
                     {move || (uploading.get() > 0).then(|| view! { <span class="quiet">"Uploading…"</span> })}
                 </div>
-                {conversation::message_box(area, "Describe a change, or ask", 100_000, Callback::new(set_draft), Callback::new(move |()| send()))}
+                {conversation::message_box(area, "Describe a change, or ask", 100_000, typed, Callback::new(move |()| send()), Callback::new(move |event| mentions.key_down(&event)))}
                 <div class="row">
                     <input type="file" hidden multiple accept="image/*" node_ref=picker disabled=chat.running
                         on:change=move |event| attach(browser::chosen_files(&event)) />

@@ -1,6 +1,7 @@
 //! The chat panel.
 
 mod composer;
+mod mentions;
 mod past;
 mod receipt;
 mod state;
@@ -9,6 +10,7 @@ mod turn;
 
 use leptos::prelude::*;
 
+pub use receipt::line as receipt_line;
 pub use state::{Chat, first_message_key};
 
 use super::conversation;
@@ -33,9 +35,21 @@ pub fn panel(chat: Chat) -> AnyView {
     };
     let past_open = RwSignal::new(false);
     Effect::new(move || _ = chat.running.get().then(|| past_open.set(false)));
+    let follow_link = move |event: leptos::ev::MouseEvent| {
+        let link =
+            super::browser::within(&event, "[data-node-link]").and_then(|link| link.get_attribute("data-node-link"));
+        link.into_iter().for_each(|id| chat.stage.go_to(id));
+    };
+    Effect::new(move || {
+        _ = chat
+            .stage
+            .question
+            .get()
+            .map(|(question, may_change)| untrack(|| chat.ask_about_selection(question, may_change)))
+    });
     let cannot_clear = move || chat.running.get() || chat.turns.read().is_empty();
     view! {
-        <aside class="chat" aria-label="Assistant" hidden=move || !chat.open.get()>
+        <aside class="chat" aria-label="Assistant" on:click=follow_link hidden=move || !chat.open.get()>
             <header>
                 <h2>"Assistant"</h2>
                 <a class="model" href="/settings" title="Choose the model">{model}</a>

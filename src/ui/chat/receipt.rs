@@ -108,7 +108,7 @@ pub fn no_changes(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     (move || unchanged().then(|| view! { <span class="quiet">"No changes"</span> })).into_any()
 }
 
-fn line(ReceiptLine { mark, subject, before, after }: ReceiptLine) -> AnyView {
+pub fn line(ReceiptLine { mark, subject, before, after }: ReceiptLine) -> AnyView {
     let class = match mark {
         Mark::Added => "added",
         Mark::Changed => "changed",

@@ -35,6 +35,8 @@ pub struct Chat {
     pub(super) tool: RwSignal<Option<String>>,
     pub(super) only_selection: RwSignal<bool>,
     pub(super) selection_dismissed: RwSignal<bool>,
+    /// The ids and titles of the nodes that were picked after an `@`.
+    pub(super) mentioned: StoredValue<Vec<(String, String)>>,
     /// The lock: true while the newest turn is live and this tab has not let go of it.
     pub(super) running: Memo<bool>,
     /// A request of the newest turn that got no proper answer.
@@ -69,6 +71,7 @@ impl Chat {
             tool,
             only_selection: RwSignal::default(),
             selection_dismissed: RwSignal::default(),
+            mentioned: StoredValue::default(),
             running: Memo::new(move |_| turns.read().last().is_some_and(is_running)),
             trouble: RwSignal::default(),
             released,
@@ -195,8 +198,29 @@ impl Chat {
         if self.selection_dismissed.get_untracked() {
             selection.clear();
         }
+        let mentioned = std::mem::take(&mut *self.mentioned.write_value());
+        selection
+            .extend(mentioned.into_iter().filter(|(_, title)| text.contains(&format!("@{title}"))).map(|(id, _)| id));
+        selection.sort();
+        selection.dedup();
         let only_selection = self.only_selection.get_untracked() && !selection.is_empty();
         self.begin(Request { text, images, selection, only_selection, tool: untrack(|| self.shown_tool()) });
+    }
+
+    /// Through the Tool that is made for it, where that is offered.
+    pub(super) fn ask_about_selection(self, question: &str, may_change: bool) {
+        self.open.set(true);
+        if self.running.get() {
+            return self.stage.doc.tell("The assistant is still answering.".to_owned());
+        }
+        let tool = Some(if may_change { "run_doctor" } else { "ask" }.to_owned())
+            .filter(|tool| self.setup.read().roster.tools.contains(tool));
+        self.begin(Request {
+            text: question.to_owned(),
+            selection: self.stage.selection.get().into_iter().collect(),
+            tool,
+            ..Request::default()
+        });
     }
 
     pub(super) fn begin(self, request: Request) {

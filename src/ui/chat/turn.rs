@@ -5,6 +5,7 @@ use leptos::task::spawn_local;
 
 use super::{Chat, receipt};
 use crate::domain::assistant::{Approval, Call, Ending, Request, offline};
+use crate::domain::mentions;
 use crate::domain::protocol::TurnView;
 use crate::domain::run::dollars;
 use crate::domain::words::count;
@@ -22,7 +23,7 @@ pub fn turn(chat: Chat, view: RwSignal<TurnView>) -> AnyView {
     let step = move |index: usize| {
         let (html, calls) =
             view.with_untracked(|view| (view.html[index].clone(), view.turn.steps[index].calls.clone()));
-        view! { {conversation::prose(html)}{calls.into_iter().map(call).collect_view()} }
+        view! { {conversation::prose(chat.stage.doc.graph(|graph| mentions::linked(&html, graph)))}{calls.into_iter().map(call).collect_view()} }
     };
     let retry = move |_| chat.begin(view.get_untracked().turn.request);
     let status = move || match (ending.get(), newest.get()) {

@@ -69,7 +69,10 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
         {move || session.messages.get().into_iter().map(bubble).collect_view()}
         {move || session.reply.get().map(|reply| view! { {bubble(Bubble { role: Role::Assistant, ..reply })}{conversation::working("Writing…".to_owned())} })}
         {alert(session.error)}
-        {move || unanswered().map(|text| button("button small", "Retry", move || say(text.clone())))}
+        {move || unanswered().map(|text| button("button small", "Retry", move || {
+            session.messages.write().pop();
+            say(text.clone());
+        }))}
     };
     view! {
         <section class="chat bot" aria-label=move || look.get().name style=move || look.with(|look| format!("--primary:{};--on-primary:{}", look.colour, look.ink()))>
@@ -87,7 +90,7 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
                 <div class="composer row">
                     <input type="file" hidden multiple accept="image/*" node_ref=picker on:change=move |event| files.write().extend(browser::chosen_files(&event).into_iter().map(SendWrapper::new)) />
                     {move || look.read().accepts_images.then(|| icon_button(icons::PLUS, "Attach images", never, move || _ = picker.get().map(|picker| picker.click())))}
-                    {conversation::message_box(area, "Write a message", most, Callback::new(move |text| draft.set(text)), send)}
+                    {conversation::message_box(area, "Write a message", most, Callback::new(move |text| draft.set(text)), send, Callback::new(drop))}
                     {conversation::send_button(cannot_send, send)}
                 </div>
             </div>

@@ -20,6 +20,7 @@ pub fn page(StoredComponent { component, revision, shipped }: StoredComponent) -
     browser::warn_before_leaving(unsaved.into());
     Effect::new(move || {
         let component = draft.get();
+        outcome.error.set(None);
         spawn_local(async move {
             browser::sleep(if html.read_untracked().is_some() { TYPING_PAUSE_MS } else { 0 }).await;
             let is_current = || *draft.read_untracked() == component;
@@ -76,16 +77,21 @@ pub fn page(StoredComponent { component, revision, shipped }: StoredComponent) -
             {top_bar(bar.into_any())}
             {alert(outcome.error)}
             <main>
-                <form id="component" class="workbench" on:submit=save>
+                <form id="component" class="workbench" on:submit=save on:keydown=move |event| {
+                    if (event.ctrl_key() || event.meta_key()) && event.key() == "s" && !shipped {
+                        event.prevent_default();
+                        let _ = document().get_element_by_id("component").map(|form| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlFormElement>(form).request_submit());
+                    }
+                }>
                     <fieldset class="form" disabled=shipped tabindex=shipped.then_some("0") aria-label="Props and slots">
+                        {faults_of("props", faults)}
                         {form::input("Name", "text", "", bound!(draft, interface.name))}
                         {(!is_stored).then(|| form::input("Id", "text", "", bound!(draft, interface.id)))}
                         {form::area("Description", "", bound!(draft, interface.description))}
                         {props::form(draft)}
-                        {faults_of("props", faults)}
                     </fieldset>
                     <div class="form sources">{code("HTML", "html", bound!(draft, html), faults, shipped)}{code("CSS", "css", bound!(draft, css), faults, shipped)}</div>
-                    <div class="form" class:stale=move || !faults.read().is_empty()>{frame::at_widths(html)}</div>
+                    <div class="form" class:stale=move || !faults.read().is_empty()>{frame::at_widths(html, 0)}</div>
                 </form>
             </main>
         </div>
@@ -118,7 +124,7 @@ fn code(
         view! { <li class:bad=is_wrong>{line}</li> }
     };
     view! {
-        <h2>{label}</h2>
+        <h2>{label}<span class="quiet">{if part == "html" { " {{ prop }}, {% if prop %}, {% for item in slot %}" } else { " Scoped to this component" }}</span></h2>
         <div class="code">
             <ul aria-hidden="true">{move || (1..=lines.get()).map(number).collect_view()}</ul>
             <textarea aria-label=label wrap="off" spellcheck="false" autocapitalize="off" readonly=readonly rows=lines prop:value=source.get

@@ -48,13 +48,13 @@ pub fn of_node(workflow: String, node: String, is_page: bool) -> AnyView {
 }
 
 pub fn of_result(workflow: String, node: String, item: u32) -> AnyView {
-    at_widths(fetch(preview_result(workflow, node, item, false)))
+    at_widths(fetch(preview_result(workflow, node, item, false)), 2)
 }
 
 /// At a phone's, a tablet's or a desktop's width, shrunk if there is not the room.
-pub fn at_widths(fetched: Fetched) -> AnyView {
+pub fn at_widths(fetched: Fetched, first: usize) -> AnyView {
     let (width, room, holder) =
-        (RwSignal::new(WIDTHS[2].1), RwSignal::new(WIDTHS[2].1), NodeRef::<leptos::html::Div>::new());
+        (RwSignal::new(WIDTHS[first].1), RwSignal::new(WIDTHS[2].1), NodeRef::<leptos::html::Div>::new());
     Effect::new(move || {
         if let Some(holder) = holder.get() {
             crate::ui::browser::on_resize(&holder.clone(), move || {
@@ -76,7 +76,7 @@ pub fn at_widths(fetched: Fetched) -> AnyView {
     };
     view! {
         <div class="device">
-            <div class="row" role="group" aria-label="Width">{WIDTHS.map(option).collect_view()}</div>
+            <div class="row" role="group" aria-label="Width">{WIDTHS.map(option).collect_view()}<span class="quiet">"Links and scripts work in the download."</span></div>
             <div class="miniature" node_ref=holder>{frame(fetched, style, true)}</div>
         </div>
     }

@@ -1,6 +1,7 @@
 //! The editor page: the top bar, the canvas and the chat, over one live document.
 
 mod document;
+mod history;
 mod live;
 mod outbox;
 
@@ -10,10 +11,10 @@ use leptos::task::spawn_local;
 pub(super) use document::Document;
 use outbox::Saving;
 
-use super::canvas::{Stage, canvas};
+use super::canvas::{Dialog, Stage, canvas};
 use super::chat::{Chat, panel};
 use super::icons::{self, icon};
-use super::parts::{icon_button, rename_input, top_bar};
+use super::parts::{button, icon_button, rename_input, theme_button, top_bar};
 use super::runs;
 use crate::api::workflows::{rename_workflow, restore_workflow};
 use crate::domain::chatbot::REPLY_KIND;
@@ -33,6 +34,9 @@ pub fn page(editor: Editor) -> AnyView {
     });
     Effect::new(move || leptos::prelude::document().set_title(&format!("{} · Hopwire", doc.name.get())));
 
+    // The two panels share one place.
+    Effect::new(move || _ = stage.history_open.get().then(|| stage.runs.panel_open.set(false)));
+    Effect::new(move || _ = stage.runs.panel_open.get().then(|| stage.history_open.set(false)));
     let restore = move |_| spawn_local(async move { doc.report(restore_workflow(doc.id()).await) });
     view! {
         <div class="editor">
@@ -40,7 +44,7 @@ pub fn page(editor: Editor) -> AnyView {
             <p class="banner" hidden=move || !doc.deleted.get()>
                 "This workflow is in the trash. "<button class="link" on:click=restore>"Restore it"</button>
             </p>
-            <main><div class="workspace">{canvas(stage)}{runs::overlays(stage.runs)}</div>{panel(chat)}</main>
+            <main><div class="workspace">{canvas(stage)}{runs::overlays(stage.runs)}{move || stage.history_open.get().then(|| history::panel(doc, stage.history_open))}</div>{panel(chat)}</main>
         </div>
     }
     .into_any()
@@ -77,15 +81,18 @@ fn bar(stage: Stage, chat: Chat) -> AnyView {
         (Saving::Stalled, _) => "Not saved yet. Your edits are kept and will be sent.",
     };
     view! {
-        <a class="crumb" href="/">"Workflows /"</a>
+        <a class="crumb wide-only" href="/">"Workflows /"</a>
         <h1>{name}</h1>
         <span class="quiet" role="status" data-testid="save-state" class:warning=move || doc.saving.get() == Saving::Stalled>{saving}</span>
         <span class="spacer"></span>
         {icon_button(icons::UNDO, "Undo", move || !doc.history.with(|history| history.can_undo()), move || doc.undo())}
         {icon_button(icons::REDO, "Redo", move || !doc.history.with(|history| history.can_redo()), move || doc.redo())}
+        <span class="row wide-only">{theme_button()}</span>
         <a class="icon-button" href="/settings" title="Settings" aria-label="Settings">{icon(icons::GEAR)}</a>
         <button class="button" hidden=chat.open on:click=move |_| chat.open.set(true)>{icon(icons::CHAT)}"Assistant"</button>
         <button class="button" hidden=move || !answers_chat.get() on:click=publish>"Publish as a chatbot"</button>
+        <button class="button" aria-expanded=move || stage.history_open.get().to_string() on:click=move |_| stage.history_open.update(|open| *open = !*open)>"History"</button>
+        {button("button", "Export", move || stage.dialog.set(Some(Dialog::Export)))}
         {runs::bar(stage.runs)}
     }
     .into_any()

@@ -9,6 +9,7 @@ use crate::api::workflows::{
 use crate::domain::protocol::{Failure, WorkflowList, WorkflowSummary};
 use crate::domain::words::{age, count};
 use crate::ui::icons;
+use crate::ui::import::Importer;
 use crate::ui::parts::{alert, confirming_button, icon_button, never, rename_input};
 
 #[derive(Clone, Copy)]
@@ -44,16 +45,19 @@ impl Library {
     }
 }
 
-pub fn library(list: WorkflowList) -> AnyView {
+pub fn library(list: WorkflowList, importer: Importer) -> AnyView {
     let (trash, search, error, just_deleted) = Default::default();
     let library = Library { list: RwSignal::new(list), trash, search, error, just_deleted };
     let reload = move || spawn_local(library.load(0));
+    Effect::new(move || _ = importer.has_imported().then(reload));
     let emptiness = move || {
         library.list.with(|list| list.workflows.is_empty()).then(|| {
             match (trash.get(), search.with(String::is_empty)) {
                 (_, false) => "No workflow has that name.",
                 (true, _) => "The trash is empty.",
-                (false, _) => "Nothing here yet. Describe a workflow, or start from a template.",
+                (false, _) => {
+                    "Nothing here yet. Describe a workflow, start from a template, or drop a Node Banana project here."
+                }
             }
         })
     };
@@ -73,6 +77,7 @@ pub fn library(list: WorkflowList) -> AnyView {
                 search.set(event_target_value(&event));
                 reload();
             } />
+            {importer.buttons()}
             <button class="button" on:click=move |_| {
                 trash.update(|trash| *trash = !*trash);
                 library.list.set(WorkflowList::default());

@@ -31,6 +31,7 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
             busy.set(false);
         });
     };
+    let importer = super::import::Importer::default();
     let input = NodeRef::<Textarea>::new();
     let describe = move || {
         let Some(input) = input.get_untracked().filter(|_| !busy.get_untracked()) else { return };
@@ -62,7 +63,12 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
     };
     view! {
         {section_bar("Workflows")}
-        <main class="page">
+        <main class="page" on:dragover=|event| event.prevent_default() on:drop=move |event| {
+            event.prevent_default();
+            if !importer.take_drop(&event) {
+                importer.take_files(browser::files(event.data_transfer().and_then(|transfer| transfer.files())));
+            }
+        }>
             <h1><label for="description">"Describe a workflow"</label></h1>
             <div class="composer quickstart">
                 <textarea id="description" rows="3" autofocus node_ref=input
@@ -82,7 +88,8 @@ pub fn page(list: WorkflowList, setup: Setup) -> AnyView {
                 </div>
             </div>
             {alert(error)}
-            {library::library(list)}
+            {importer.view()}
+            {library::library(list, importer)}
             <h2>"Start from a template"</h2>
             <div class="templates">{TEMPLATES.iter().map(template).collect_view()}</div>
         </main>

@@ -36,7 +36,7 @@ pub struct Runs {
     pub viewing: RwSignal<Option<Viewing>>,
     /// The ids of the nodes whose details are wanted.
     in_view: StoredValue<Vec<String>>,
-    panel_open: RwSignal<bool>,
+    pub panel_open: RwSignal<bool>,
     review_open: RwSignal<bool>,
     /// What was last run, if it turned out that nothing had changed.
     unchanged: RwSignal<Option<Which>>,

@@ -115,6 +115,7 @@ fn results(runs: Runs, id: String, title: String) -> AnyView {
         let tile = |(index, row): (usize, &ResultRow)| {
             let face = match row.items.last() {
                 Some(Item::Text(text)) => shown(&clip(text, 40).as_str().into(), false),
+                Some(Item::Block(_)) => shown(&clip(&row.label, 40).as_str().into(), false),
                 Some(item) => shown(item, false),
                 None => view! { <p class="text-item bad">"Failed"</p> }.into_any(),
             };
@@ -140,6 +141,7 @@ fn results(runs: Runs, id: String, title: String) -> AnyView {
                 {icon_button(icons::RIGHT, "Next item", move || at.get() + 1 >= pages.read().len(), move || turn(1))}
             </span>
             <span class="warning" hidden=move || !is_stale()>"Out of date"</span>
+            {move || is_stale().then(|| button("button", "Run up to here", move || runs.start(Which::UpTo(vec![id.get_value()]))))}
             {move || page.get().map(&actions)}
             <a class="button" download hidden=move || !several() || is_stale()
                 href=format!("/w/{}/results.zip?node={}", runs.doc.id(), id.get_value())>"Download all"</a>

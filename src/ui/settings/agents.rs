@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::api::settings::{delete_agent, save_agent, save_agents};
-use crate::domain::assistant::{Agent, AgentCard, Roster};
+use crate::domain::assistant::{Agent, AgentCard, MAIN_AGENT_AS_TOOL, Roster};
 use crate::domain::protocol::SettingsView;
 use crate::ui::form::{self, Bound, Outcome, bound};
 use crate::ui::parts::{alert, button, confirming_button, dialog};
@@ -25,6 +25,10 @@ pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
     let agents = Memo::new(move |_| settings.read().setup.agents.clone());
     let save = move |changed: Roster| {
         roster.set(changed.clone());
+        if changed.tools.contains(&changed.main) {
+            outcome.success.set(None);
+            return outcome.error.set(Some(MAIN_AGENT_AS_TOOL.to_owned()));
+        }
         outcome.follow(async move { save_agents(changed.main, changed.tools).await.map(|_| "Saved.") });
     };
     let main = Bound::new(move || roster.get().main, move |main| save(Roster { main, ..roster.get_untracked() }));

@@ -28,6 +28,7 @@ const COMMANDS: &[(&[&str], Command)] = &[
     (&["connect", "wire", "link"], |session, words| session.wire(words, &["to", "into", "with"], Operation::connect)),
     (&["disconnect", "unlink"], |session, words| session.wire(words, &["from", "to"], Operation::disconnect)),
     (&["set", "change"], Session::set),
+    (&["tidy"], |session, _| session.perform(Operation::Tidy { nodes: Vec::new() })),
     (&["rename"], Session::rename),
     (&["remove", "delete"], Session::remove),
 ];

@@ -72,6 +72,10 @@ fn about_runs(agent: &Agent, text: &str, selection: &[String], graph: &Graph) ->
             Ok(node) => ("run_workflow", json!({"targets": [node.id]})),
             Err(reason) => return Some(Reply::saying(as_text(&reason))),
         },
+        None if plain.starts_with("find out why") => ("read_results", json!({"nodes": selection})),
+        None if plain.starts_with("what does this do") => {
+            ("answer_question", json!({"question": format!("{} node", graph.find(selection.first()?)?.spec().label)}))
+        }
         None if plain.starts_with("why") && plain.contains("fail") => ("read_results", json!({})),
         None if plain.ends_with("will it cost") => ("plan_run", json!({})),
         None => return None,

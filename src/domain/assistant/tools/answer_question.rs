@@ -12,6 +12,10 @@ const MANUAL: &[&str] = &[
     include_str!("../../../../docs/assistant.md"),
     include_str!("../../../../docs/runs.md"),
     include_str!("../../../../docs/models.md"),
+    include_str!("../../../../docs/components.md"),
+    include_str!("../../../../docs/chatbots.md"),
+    include_str!("../../../../docs/memory.md"),
+    include_str!("../../../../docs/files.md"),
 ];
 const PASSAGES: usize = 3;
 pub(in crate::domain::assistant) const SEPARATOR: &str = "\n\n---\n\n";

@@ -1,7 +1,6 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::workbench::subject;
 use super::{Tool, Workbench, text};
 use crate::domain::graph::Operation;
 use crate::domain::words::clip;
@@ -12,7 +11,8 @@ pub static TOOL: Tool = Tool {
         add_node takes id, kind and optionally title and settings. update_node takes id and title or settings, \
         and changes only what it names. replace_text takes id, setting, old and new, and changes the one place in a long \
         text where old occurs. connect and disconnect take from and to. reorder takes to and order, the ids wired to it. remove_node takes id and removes \
-        the node's wires too. Connecting to an occupied single input replaces its wire.",
+        the node's wires too. Connecting to an occupied single input replaces its wire. \
+        group takes id, title and nodes; ungroup takes nodes; tidy lays out nodes, or all.",
     parameters,
     busy: "Editing the workflow",
     done: "Edited the workflow",
@@ -22,6 +22,7 @@ pub static TOOL: Tool = Tool {
 
 fn parameters() -> Value {
     let string = json!({"type": "string"});
+    let ids = json!({"type": "array", "items": string});
     let end = json!({"type": "string", "description": "node.port, or just the node id where only one port fits"});
     let setting =
         json!({"type": "object", "properties": {"name": string, "value": string}, "required": ["name", "value"]});
@@ -31,7 +32,7 @@ fn parameters() -> Value {
             "operations": {"type": "array", "items": {
                 "type": "object",
                 "properties": {
-                    "op": {"type": "string", "enum": ["add_node", "update_node", "replace_text", "connect", "disconnect", "reorder", "remove_node"]},
+                    "op": {"type": "string", "enum": ["add_node", "update_node", "replace_text", "connect", "disconnect", "reorder", "remove_node", "group", "ungroup", "tidy"]},
                     "id": string,
                     "kind": string,
                     "title": string,
@@ -41,7 +42,8 @@ fn parameters() -> Value {
                     "new": string,
                     "from": end,
                     "to": end,
-                    "order": {"type": "array", "items": string},
+                    "order": ids,
+                "nodes": ids,
                 },
                 "required": ["op"],
             }},
@@ -74,7 +76,7 @@ fn operation(written: &Value) -> Result<Operation, serde_json::Error> {
 fn describe(arguments: &Value) -> String {
     let operations = arguments["operations"].as_array().into_iter().flatten().take(100);
     let lines = operations.filter_map(|written| operation(written).ok()).map(|operation| {
-        let mut line = subject(Some(&operation));
+        let mut line = operation.words();
         if let Operation::AddNode { title, settings, .. } | Operation::UpdateNode { title, settings, .. } = &operation {
             line.extend(title.iter().map(|title| format!(", title “{}”", clip(title, 80))));
             line.extend(settings.iter().map(|(name, value)| format!(", {name} {}", clip(&value.to_string(), 120))));

@@ -22,6 +22,9 @@ pub static TOOL: Tool = Tool {
     describe: |written| named_nodes(written, "nodes", "All nodes"),
     run: |bench, written| {
         let Arguments { nodes, look } = arguments(written)?;
-        bench.send_on(Errand::Results { nodes: nodes.unwrap_or_default(), look: look.unwrap_or(false) })
+        bench.send_on(Errand::Results {
+            nodes: nodes.iter().flatten().map(|end| crate::domain::graph::End::parse(end).id.to_owned()).collect(),
+            look: look.unwrap_or(false),
+        })
     },
 };

@@ -59,5 +59,11 @@ fn run(bench: &mut Workbench, written: &Value) -> Result<String, String> {
     }
     bench.seen.note(bench.library.find(&id)?);
     bench.receipt.record_component(&id, &name, is_new);
-    Ok(format!("Saved. From your next reply on it is the node kind {}.", kinds::name_of(&id)))
+    Ok(match is_new {
+        true => format!(
+            "Saved. It is not on the canvas; from your next reply on it can be placed as {}.",
+            kinds::name_of(&id)
+        ),
+        false => "Saved. The nodes that use it follow the change.".to_owned(),
+    })
 }

@@ -77,7 +77,10 @@ impl Workbench<'_> {
         let mut report = Page::new(REPORT_BYTES);
         let tell = |report: &mut Page, verb: &str, notes: &[Note]| {
             for Note { index, reason } in notes {
-                report.push(&format!("{verb} `{}`: {reason}", subject(operations.get(*index))));
+                report.push(&format!(
+                    "{verb} `{}`: {reason}",
+                    operations.get(*index).map(Operation::words).unwrap_or_default()
+                ));
             }
         };
         let applied = apply(self.graph, operations, self.rules).map_err(|Refusal(wrong)| {
@@ -113,20 +116,4 @@ fn holds_cut_text(operation: &Operation) -> bool {
         return false;
     };
     settings.values().filter_map(Value::as_str).any(|text| text.contains(CUT_SHORT) || text.contains(FILE_LEFT_OUT))
-}
-
-/// An operation in a few words.
-pub(super) fn subject(operation: Option<&Operation>) -> String {
-    let words = match operation {
-        Some(Operation::AddNode { id, kind, .. }) => format!("add {id} as {kind}"),
-        Some(Operation::UpdateNode { id, .. }) => format!("update {id}"),
-        Some(Operation::ReplaceText { id, old, new, .. }) => format!("in {id}, replace “{old}” with “{new}”"),
-        Some(Operation::MoveNode { id, .. }) => format!("move {id}"),
-        Some(Operation::Connect { from, to }) => format!("connect {from} → {to}"),
-        Some(Operation::Disconnect { from, to }) => format!("disconnect {from} → {to}"),
-        Some(Operation::Reorder { to, order }) => format!("order {to} as {}", listing(order)),
-        Some(Operation::RemoveNode { id }) => format!("remove {id}"),
-        None => "one too many".to_owned(),
-    };
-    clip(&words, 160)
 }

@@ -8,11 +8,11 @@ macro_rules! kinds {
 }
 
 kinds! {
-    text, list, image, table, video, audio, chat_input, note,
+    text, list, image, table, video, audio, chat_input, note, group,
     generate_image, generate_text, remove_background, upscale, generate_video, generate_speech, any_model,
     template, split, join, pick, extract,
-    resize, crop, rotate, adjust, blur, composite, text_overlay, split_grid, contact_sheet, convert,
-    switch, condition, collect, review,
+    resize, crop, rotate, adjust, blur, composite, text_overlay, annotate, split_grid, contact_sheet, convert,
+    switch, condition, collect, review, placeholder,
     output, gallery, compare, page, chat_reply,
 }
 
@@ -44,6 +44,7 @@ mod prelude {
 
     /// The file that a node's `asset` setting names.
     pub fn uploaded(call: &Call) -> Result<Produced, String> {
-        Ok(one(Item::file(call.node.text("asset"), call.node.outputs()[0].medium)))
+        let asset = Some(call.node.text("asset")).filter(|asset| !asset.is_empty());
+        Ok(vec![Vec::from_iter(asset.map(|asset| Item::file(asset, call.node.outputs()[0].medium)))])
     }
 }

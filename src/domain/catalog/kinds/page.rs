@@ -12,7 +12,7 @@ pub static KIND: Kind = Kind {
         Port::new("description", Text).secondary(),
     ],
     settings: &[
-        Setting::text("heading", "Title", 1, "For the browser's tab. Wired text takes its place."),
+        Setting::text("heading", "Heading", 1, "The page's title, for the browser's tab. Wired text takes its place."),
         Setting::text("description", "Description", 2, "For search engines. Wired text takes its place."),
         LISTS,
     ],

@@ -133,7 +133,7 @@ impl<S: Send + Sync> FromRequest<S> for Asking {
     type Rejection = Failure;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        if !request.headers().get(header::CONTENT_TYPE).is_some_and(|mime| mime.as_bytes().starts_with(b"multipart/")) {
+        if !crate::server::http::is_multipart(request.headers()) {
             return serde_json::from_slice(&Bytes::from_request(request, state).await.map_err(unfit)?).map_err(unfit);
         }
         let mut form = Multipart::from_request(request, state).await.map_err(unfit)?;

@@ -1,6 +1,6 @@
 //! Applies a batch of operations: all of it, less what was overtaken, or none of it.
 
-use std::collections::HashMap;
+mod arranging;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -9,12 +9,15 @@ use super::wiring::{self, End};
 use super::{Change, Edge, Field, Graph, Key, Node, Operation, Point, Rules, Settings};
 use crate::domain::canvas::layout;
 use crate::domain::catalog::{self, Kind};
+use crate::domain::components;
 use crate::domain::words::{choices, clip};
 
-const MAX_OPERATIONS: usize = 50_000;
+const MAX_OPERATIONS: usize = 200_000;
 const MAX_NODES: usize = 20_000;
 const MAX_ID_CHARS: usize = 64;
 const MAX_TITLE_CHARS: usize = 200;
+const MAX_COMMENT_CHARS: usize = 20_000;
+const MAX_SIDE: f64 = 50_000.0;
 const MAX_COORDINATE: f64 = 1e8;
 
 /// Something to know about the operation at `index`.
@@ -107,6 +110,17 @@ impl Edit<'_> {
             Operation::Connect { from, to } => self.connect(End::parse(from), End::parse(to)),
             Operation::Disconnect { from, to } => self.disconnect(End::parse(from), End::parse(to)),
             Operation::Reorder { to, order } => self.reorder(End::parse(to), order),
+            Operation::ResizeNode { id, size } => {
+                self.set_field(id, Field::Size, json!(size.map(checked_size).transpose()?))
+            }
+            Operation::BypassNode { id, bypassed } => self.set_field(id, Field::Bypassed, json!(bypassed)),
+            Operation::CommentNode { comment, .. } if comment.chars().count() > MAX_COMMENT_CHARS => {
+                Err(format!("A comment has at most {MAX_COMMENT_CHARS} characters.").into())
+            }
+            Operation::CommentNode { id, comment } => self.set_field(id, Field::Comment, json!(comment.trim())),
+            Operation::Group { id, title, nodes } => self.group(id, title.as_deref(), nodes),
+            Operation::Ungroup { nodes } => self.ungroup(nodes),
+            Operation::Tidy { nodes } => self.tidy(nodes),
             Operation::RemoveNode { id } => self.remove(id),
         }
     }
@@ -135,7 +149,7 @@ impl Edit<'_> {
 
     fn changeable(&self, id: &str) -> Result<&Node, Obstacle> {
         let node = self.existing(id)?;
-        self.rules.check_changeable(node)?;
+        self.rules.check_changeable(self.graph, node)?;
         Ok(node)
     }
 
@@ -155,19 +169,21 @@ impl Edit<'_> {
         if self.graph.len() >= MAX_NODES {
             return Err(format!("A workflow holds at most {MAX_NODES} nodes.").into());
         }
-        let spec = Kind::named(kind).ok_or_else(|| {
+        let as_saved = self.rules.is_importer() && components::kinds::id_of(kind).is_some();
+        let spec = Kind::named(kind).or(as_saved.then_some(&Kind::BLANK)).ok_or_else(|| {
             let fix = choices(kind, catalog::all().map(|kind| kind.name));
             format!("There is no node kind \"{}\". {fix}", clip(kind, 64))
         })?;
-        let checked = checked_settings(spec, settings);
+        // A component may have lost a prop, or be gone, and its nodes keep their values meanwhile.
+        let checked = if as_saved { Ok(settings.clone()) } else { checked_settings(spec, settings) };
         let node = Node {
             key: self.graph.next_key(),
             id: id.to_owned(),
             kind: kind.to_owned(),
             title: checked_title(spec, title.unwrap_or_default())?,
             position: checked_position(position.unwrap_or_default())?,
-            locked: false,
             settings: checked.iter().flatten().filter(|(_, value)| !value.is_null()).map(cloned_pair).collect(),
+            ..Node::default()
         };
         if position.is_none() {
             self.unplaced.push(node.key);
@@ -199,6 +215,10 @@ impl Edit<'_> {
         self.set_fields(node.key, fields)
     }
 
+    fn set_field(&mut self, id: &str, field: Field, value: Value) -> Result<(), Obstacle> {
+        self.set_fields(self.changeable(id)?.key, vec![(field, value)])
+    }
+
     fn set_fields(&mut self, key: Key, fields: Vec<(Field, Value)>) -> Result<(), Obstacle> {
         let Some(node) = self.graph.node(key) else { return Ok(()) };
         let mut changes = Vec::new();
@@ -227,7 +247,8 @@ impl Edit<'_> {
 
     fn connect(&mut self, from: End, to: End) -> Result<(), Obstacle> {
         let (source, target) = (self.wire_end(from)?, self.wire_end(to)?);
-        let edge = wiring::resolve(source, from, target, to)?;
+        let waiting = wiring::waiting(source, from, target, to).filter(|_| self.rules.is_importer());
+        let edge = waiting.map_or_else(|| wiring::resolve(source, from, target, to), Ok)?;
         if self.graph.index_of(&edge).is_some() {
             return Ok(());
         }
@@ -235,9 +256,9 @@ impl Edit<'_> {
         // A wire that leaves the scope may be replaced, so that a node can be inserted after the selection.
         match occupant.as_ref().and_then(|wire| self.graph.node(wire.from)) {
             Some(old) if [old, source].iter().all(|node| self.rules.is_in_scope(node)) => {
-                self.rules.check_unlocked(target)?
+                self.rules.check_unlocked(self.graph, target)?
             }
-            _ => self.rules.check_changeable(target)?,
+            _ => self.rules.check_changeable(self.graph, target)?,
         }
         if self.rules.input_overtaken(edge.to, &edge.input) {
             return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
@@ -273,39 +294,6 @@ impl Edit<'_> {
         Ok(())
     }
 
-    fn reorder(&mut self, to: End, order: &[String]) -> Result<(), Obstacle> {
-        let target = self.changeable(to.id)?;
-        let inputs = target.inputs();
-        let several = to.candidates(&inputs, "input")?.into_iter().find(|port| port.many);
-        let input = &several.ok_or_else(|| format!("\"{}\" has no such input that takes several wires.", to.id))?.name;
-        if self.rules.input_overtaken(target.key, input) {
-            return Err(overtaken(&format!("rewired the {input} input of"), target));
-        }
-        let incoming = self.graph.incoming(target.key).iter().cloned().enumerate();
-        let (places, mut edges): (Vec<usize>, Vec<Edge>) = incoming.filter(|(_, edge)| edge.input == *input).unzip();
-        let mut ranks = HashMap::new();
-        for end in order.iter().map(|end| End::parse(end)) {
-            let source = self.existing(end.id)?.key;
-            let edge = edges.iter().find(|edge| edge.from == source && end.allows(&edge.output));
-            let edge = edge.ok_or_else(|| {
-                Obstacle::Overtaken(format!("There is no wire from \"{}\" to {}.{input}.", end.id, to.id))
-            })?;
-            let rank = ranks.len();
-            ranks.entry(edge.clone()).or_insert(rank);
-        }
-        edges.sort_by_key(|edge| ranks.get(edge).copied().unwrap_or(usize::MAX));
-        // From the last back, each wire goes before the one that is to follow it, if it is not there yet.
-        let mut limit = places.last().copied().unwrap_or(0) + 1;
-        for edge in edges.into_iter().rev() {
-            match self.graph.index_of(&edge) {
-                Some(before) if before > limit => self.record(Change::EdgeMoved { edge, before, after: limit }),
-                Some(before) => limit = before,
-                None => {}
-            }
-        }
-        Ok(())
-    }
-
     fn cut(&mut self, edge: Edge) {
         if let Some(index) = self.graph.index_of(&edge) {
             self.record(Change::EdgeRemoved { edge, index });
@@ -315,7 +303,7 @@ impl Edit<'_> {
     fn remove(&mut self, id: &str) -> Result<(), Obstacle> {
         let node = self.changeable(id)?.clone();
         for target in self.graph.targets(node.key).filter_map(|key| self.graph.node(key)) {
-            self.rules.check_unlocked(target)?;
+            self.rules.check_unlocked(self.graph, target)?;
         }
         if self.rules.was_worked_on(node.key) {
             return Err(overtaken("worked on", &node));
@@ -341,6 +329,7 @@ impl Edit<'_> {
                 self.graph.set_position(node.key, *position);
             }
         }
+        self.unplaced.clear();
     }
 }
 
@@ -376,6 +365,14 @@ fn checked_position(position: Point) -> Result<Point, String> {
         return Ok(position);
     }
     Err(format!("A position lies within {MAX_COORDINATE} of the origin."))
+}
+
+fn checked_size(size: Point) -> Result<Point, String> {
+    [size.x, size.y]
+        .iter()
+        .all(|side| (0.0..=MAX_SIDE).contains(side))
+        .then_some(size)
+        .ok_or_else(|| format!("A side is from 0 to {MAX_SIDE}."))
 }
 
 fn checked_settings(kind: &Kind, settings: &Settings) -> Result<Settings, String> {

@@ -1,0 +1,91 @@
+//! Results that travel in a file, so that an imported workflow pays for none of them again.
+
+use std::collections::BTreeMap;
+
+use super::cache::{self, Take};
+use super::plan::{Reach, Subject, is_stored};
+use crate::domain::catalog::Work;
+use crate::domain::files::PastResult;
+use crate::domain::run::{Evaluation, Order, Outcome, Prepared};
+use crate::server::rooms::Room;
+use crate::server::{App, Result};
+
+type Carried = BTreeMap<String, Vec<PastResult>>;
+
+/// A result belongs to the model that a node names, also while that model's provider is not set up.
+async fn subject<'a>(app: &'a App, room: &'a Room) -> Result<Subject<'a>> {
+    let mut subject = Subject::open(app, room, None).await?;
+    let default = subject.terms.model;
+    subject.terms.model =
+        Box::new(move |task, named| if named.is_empty() { default(task, named) } else { Ok(named.to_owned()) });
+    Ok(subject)
+}
+
+/// A person's approval holds for one workflow only.
+fn travels(prepared: &Prepared) -> bool {
+    is_stored(prepared.node.spec().work) && !matches!(prepared.node.spec().work, Work::Review)
+}
+
+pub(in crate::server) async fn gather(app: &App, room: &Room) -> Result<Carried> {
+    let (subject, mut carried) = (subject(app, room).await?, Carried::new());
+    for prepared in subject.plan(&Reach::default()).await?.evaluation.nodes.iter().filter(|prepared| travels(prepared))
+    {
+        let mut rows = Vec::new();
+        for row in &prepared.rows {
+            let takes = app.runs.cache.recall(row.key.as_slice()).await?.pop().unwrap_or_default();
+            let chosen = row.key.map_or(0, |key| subject.notes.chosen(prepared.node.key, key, takes.len()));
+            rows.push(PastResult { takes: takes.iter().map(|take| take.produced.to_vec()).collect(), chosen });
+        }
+        carried.extend(rows.iter().any(|row| !row.takes.is_empty()).then(|| (prepared.node.id.clone(), rows)));
+    }
+    Ok(carried)
+}
+
+/// Puts each result under the key that its node has here. Returns the titles of the nodes whose
+/// inputs are not known yet, which can only show their results.
+pub(in crate::server) async fn adopt(app: &App, room: &Room, carried: &Carried) -> Result<Vec<String>> {
+    let subject = subject(app, room).await?;
+    let (mut order, mut evaluation, mut unplaced) =
+        (Order::new(&subject.graph, None), Evaluation::new(&subject.graph, &subject.terms), Vec::new());
+    while let ready @ [_, ..] = &order.take_ready()[..] {
+        for node in ready {
+            let mut prepared = evaluation.prepare(node);
+            subject.recall(std::slice::from_mut(&mut prepared), &Reach::default(), "no run").await?;
+            if let Some(past) = carried.get(&node.id).filter(|_| travels(&prepared)) {
+                if prepared.rows.len() == past.len()
+                    && prepared.rows.iter().zip(past).all(|(row, past)| row.key.is_some() || past.takes.is_empty())
+                {
+                    adopt_rows(&subject, &mut prepared, past).await?;
+                } else {
+                    unplaced.push(node.title.clone());
+                }
+                let shown = past.iter().filter_map(|past| past.takes.get(past.chosen)?.first()).flatten();
+                app.db.write(Vec::from_iter(subject.notes.show(node.key, shown.cloned()))).await?;
+            }
+            order.finished(node.key);
+            evaluation.settle(prepared);
+        }
+    }
+    Ok(unplaced)
+}
+
+async fn adopt_rows(subject: &Subject<'_>, prepared: &mut Prepared<'_>, past: &[PastResult]) -> Result<()> {
+    let Subject { app, notes, terms, .. } = subject;
+    for (row, past) in prepared.rows.iter_mut().zip(past) {
+        let Some((key, wanted)) = row.key.zip(past.takes.get(past.chosen)) else { continue };
+        let (_claim, takes) = app.runs.cache.claim(key).await?;
+        let (mut takes, mut writes) = (takes.to_vec(), Vec::new());
+        for produced in &past.takes {
+            if takes.iter().all(|take| *take.produced != *produced) {
+                let take = Take { produced: produced.clone().into(), run_id: "import".into() };
+                writes.push(cache::insert(key, takes.len(), &take, Some(&terms.workflow))?);
+                takes.push(take);
+            }
+        }
+        let chosen = takes.iter().position(|take| *take.produced == *wanted).unwrap_or(0);
+        notes.choose(app, prepared.node.key, key, chosen, writes).await?;
+        row.outcome = Outcome::Done(takes[chosen].produced.clone());
+        app.runs.cache.remember(key, takes.into());
+    }
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! The canvas's dialogs.
+
+use leptos::prelude::*;
+
+use super::{Stage, annotator, commands, field, menus, wires};
+use crate::domain::graph::{Node, Operation};
+use crate::domain::words::count;
+use crate::ui::browser;
+use crate::ui::parts::dialog;
+
+/// Those about a node hold its id.
+#[derive(Clone, PartialEq)]
+pub enum Dialog {
+    Commands,
+    Shortcuts,
+    Export,
+    LongText(String),
+    Comment(String),
+    Wires(String),
+    Annotate(String),
+}
+
+pub fn view(stage: Stage, which: Dialog) -> AnyView {
+    let about = |id: String, class, what: &str, content: fn(Stage, Memo<Node>) -> AnyView| {
+        let first = stage.doc.graph(|graph| graph.find(&id).cloned())?;
+        let title = format!("{what}{}", first.title);
+        let node = Memo::new(move |last: Option<&Node>| {
+            stage.doc.watch(&id);
+            stage.doc.graph(|graph| graph.find(&id).or(last).unwrap_or(&first).clone())
+        });
+        Some((title, class, content(stage, node)))
+    };
+    let shown = match which {
+        Dialog::Commands => Some(("Find".to_owned(), "sheet finder", menus::palette(stage))),
+        Dialog::Shortcuts => Some(("Keyboard shortcuts".to_owned(), "wide", menus::shortcuts())),
+        Dialog::Export => Some(("Export".to_owned(), "sheet", export(stage.doc.id()))),
+        Dialog::LongText(id) => about(id, "wide long-text", "", long_text),
+        Dialog::Comment(id) => about(id, "sheet", "Comment on ", comment),
+        Dialog::Wires(id) => about(id, "sheet", "Wires into ", wires::form),
+        Dialog::Annotate(id) => about(id, "viewer", "", annotator::view),
+    };
+    let close = move || {
+        stage.dialog.set(None);
+        request_animation_frame(move || stage.focus());
+    };
+    shown.map(|(title, class, content)| dialog(title, class, content, close)).into_any()
+}
+
+fn long_text(stage: Stage, node: Memo<Node>) -> AnyView {
+    let Some(setting) = commands::long_text(&node.read_untracked()) else { return ().into_any() };
+    let size = move || {
+        let text = node.with(|node| node.text(setting.name).to_owned());
+        format!("{} · {}", count(text.split_whitespace().count(), "word"), count(text.chars().count(), "character"))
+    };
+    view! { {field::field(stage.doc, node, setting)}<p class="quiet">{size}</p> }.into_any()
+}
+
+fn comment(stage: Stage, node: Memo<Node>) -> AnyView {
+    let (group, Node { id, comment, .. }) = (browser::random_id(), node.get_untracked());
+    let typed = move |event| {
+        _ = stage
+            .doc
+            .edit_in(&group, vec![Operation::CommentNode { id: id.clone(), comment: event_target_value(&event) }])
+    };
+    view! { <textarea aria-label="Comment" rows="6" maxlength="20000" placeholder="For whoever opens this workflow next" prop:value=comment on:input=typed></textarea> }.into_any()
+}
+
+fn export(id: String) -> AnyView {
+    let option = |extension: &str, title: &'static str, detail: &'static str| {
+        view! { <a class="template" download href=format!("/w/{id}/export.{extension}")><strong>{title}</strong><span>{detail}</span></a> }
+    };
+    view! {
+        <div class="pair">
+            {option("zip", "One file, with media", "A ZIP with the uploads and the results, so nothing has to be run again.")}
+            {option("json", "Readable JSON", "Nodes, wires and prompts without media, for version control.")}
+        </div>
+        <p class="quiet">"Neither holds a key or a conversation. Drop either on Hopwire to import it."</p>
+    }
+    .into_any()
+}
