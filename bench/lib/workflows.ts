@@ -1,7 +1,7 @@
 // Builds, edits and reads workflows through Hopwire's HTTP API.
 import { randomUUID } from "node:crypto";
 import { check } from "./check.ts";
-import { post } from "./http.ts";
+import { post, send } from "./http.ts";
 
 /** The text node that every benchmark workflow starts with and every benchmark edit changes. */
 export const IDEA = { id: "idea", kind: "text", settings: { text: "A bottle" } };
@@ -61,6 +61,16 @@ export function create(port: number, nodes: number): Promise<Created> {
 
 export function read(port: number, id: string): Promise<Workflow> {
   return post(port, "/api/workflows/get", { id });
+}
+
+export interface Imported {
+  id: string;
+  nodes: number;
+  problems: string[];
+}
+
+export async function importFile(port: number, bytes: Buffer): Promise<Imported> {
+  return JSON.parse(String(await send(port, "/api/workflows/import", {}, bytes)));
 }
 
 export function addNode(id: string, kind: string, settings: object = {}): object {

@@ -6,24 +6,8 @@ import { hopwireServer } from "../lib/hopwire.ts";
 import { peakMb } from "../lib/memory.ts";
 import { withServer } from "../lib/process.ts";
 import { download, type Media, run } from "../lib/runs.ts";
-import { addNode, build, connect } from "../lib/workflows.ts";
-
-const WIDTH = 512;
-
-function cards(items: number): object[] {
-  const text = Array.from({ length: items }, (_, n) => `Offer ${n}`).join("\n");
-  return [
-    addNode("offers", "list", { text }),
-    addNode("photo", "image", { asset: "sample:bottle.jpg" }),
-    addNode("card", "text_overlay"),
-    addNode("small", "resize", { width: WIDTH }),
-    addNode("result", "gallery"),
-    connect("photo", "card.image"),
-    connect("offers", "card.text"),
-    connect("card", "small"),
-    connect("small", "result"),
-  ];
-}
+import { build } from "../lib/workflows.ts";
+import { cards, WIDTH } from "./cards.ts";
 
 /** Each size gets a new server, since the peak covers a process's whole life. */
 async function measure(items: number): Promise<{ mb: number; seconds: number }> {
