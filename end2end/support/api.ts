@@ -4,7 +4,15 @@ import { randomUUID } from "node:crypto";
 import { expect } from "@playwright/test";
 import type { Operation, Point, Settings } from "./graph";
 
-type Node = { id: string; kind: string; title: string; position: Point; settings: Settings };
+type Node = {
+  id: string;
+  kind: string;
+  title: string;
+  position: Point;
+  settings: Settings;
+  size: Point | null;
+  group: string | null;
+};
 type Stored = { revision: number; nodes: Node[]; edges: { from: string; to: string }[] };
 
 export class Api {
@@ -52,6 +60,10 @@ export class Workflow {
 
   async node(id: string) {
     return (await this.get()).nodes.find((node) => node.id === id);
+  }
+
+  async positions() {
+    return Object.fromEntries((await this.get()).nodes.map((node) => [node.id, node.position]));
   }
 
   async ids() {

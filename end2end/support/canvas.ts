@@ -15,6 +15,8 @@ export async function centre(locator: Locator): Promise<Point> {
   return { x: x + width / 2, y: y + height / 2 };
 }
 
+export const shifted = (point: Point, x: number, y: number) => ({ x: point.x + x, y: point.y + y });
+
 export class Canvas {
   readonly root: Locator;
   readonly nodes: Locator;
@@ -59,7 +61,7 @@ export class Canvas {
   }
 
   preview(id: string) {
-    return this.node(id).getByRole("button", { name: "View results" });
+    return this.node(id).locator("button.preview");
   }
 
   button(name: string) {
@@ -69,6 +71,12 @@ export class Canvas {
   async select(id: string) {
     await this.header(id).click();
     await expect(this.node(id)).toContainClass("selected");
+  }
+
+  /** Chooses from the menu of a right click on the node. */
+  async command(id: string, name: string) {
+    await this.node(id).locator("strong").click({ button: "right" });
+    await this.root.getByRole("menuitem", { name, exact: true }).click();
   }
 
   /** Presses and moves, and leaves the button down. */

@@ -10,6 +10,9 @@ export const add = (id: string, kind: string, rest: object = {}) => ({
   kind,
   ...rest,
 });
+/** A node whose title is its id with a capital. */
+export const place = (id: string, kind: string, x: number, y: number, settings: Settings = {}) =>
+  add(id, kind, { title: id[0].toUpperCase() + id.slice(1), position: { x, y }, settings });
 export const set = (id: string, settings: Settings) => ({ op: "update_node", id, settings });
 export const connect = (from: string, to: string) => ({ op: "connect", from, to });
 

@@ -231,9 +231,9 @@ test(
   },
 );
 
-test("of 2,000 nodes, only a few are mounted at any zoom", async ({ page, editor, canvas }) => {
-  const CEILING = 150;
-  const operations = Array.from({ length: 2_000 }, (_, n) => {
+test("of 5,000 nodes, only a few are mounted at any zoom", async ({ page, editor, canvas }) => {
+  const CEILING = 120;
+  const operations = Array.from({ length: 5_000 }, (_, n) => {
     const position = { x: (n % 50) * 260, y: Math.floor(n / 50) * 200 };
     const node = add(`n${n}`, "resize", { title: `Step ${n}`, position });
     return n % 50 ? [node, connect(`n${n - 1}`, `n${n}`)] : [node];
@@ -241,17 +241,17 @@ test("of 2,000 nodes, only a few are mounted at any zoom", async ({ page, editor
   await editor.open(operations.flat());
   await expect(canvas.zoom).toHaveText(/^\d%$/);
   await page.mouse.click(canvas.blank.x, canvas.blank.y);
-  for (let step = 0; step < 12; step++) {
-    const before = await canvas.zoom.innerText();
+  for (let step = 0; step < 16; step++) {
     await page.keyboard.press("+");
-    await expect(canvas.zoom).not.toHaveText(before);
-    expect(await canvas.nodes.count()).toBeLessThan(CEILING);
+    // Nodes are mounted a few a frame, once the zoom has rested.
+    await page.waitForTimeout(400);
+    expect(await canvas.nodes.count()).toBeLessThanOrEqual(CEILING);
   }
   await expect(canvas.nodes).not.toHaveCount(0);
 
   await canvas.button("Outline").click();
-  await page.getByLabel("Find a node").fill("Step 1999");
-  await page.getByRole("button", { name: /^Step 1999/ }).click();
-  await expect(canvas.node("n1999")).toBeInViewport();
-  expect(await canvas.nodes.count()).toBeLessThan(CEILING);
+  await page.getByRole("searchbox", { name: "Find a node" }).fill("Step 4999");
+  await page.getByRole("button", { name: /^Step 4999/ }).click();
+  await expect(canvas.node("n4999")).toBeInViewport();
+  expect(await canvas.nodes.count()).toBeLessThanOrEqual(CEILING);
 });

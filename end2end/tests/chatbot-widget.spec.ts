@@ -166,9 +166,11 @@ test("Retry asks again for a reply that failed", async ({ embed, model, visitor 
   model.fails(400, "Not now").says("Hello.");
   await visitor.say("Hi");
   await button(visitor.root, "Retry").click();
-  await expect(visitor.replies).toHaveText(["Hello."]);
+  await expect(visitor.messages).toHaveText(["Hi", "Hello."]);
   await expect(visitor.alert).toBeHidden();
   await expect(button(visitor.root, "Retry")).toBeHidden();
+  await visitor.arrive();
+  await expect(visitor.messages).toHaveText(["Hi", "Hello."]);
 });
 
 test("an inline chatbot stands where its tag does", async ({ page, embed, visitor }) => {

@@ -48,7 +48,7 @@ test("a new component previews as it is typed, and is saved", async ({ page, wor
   await prop.getByLabel("Example").fill("#ff0000");
   await workbench.html.fill("<b>{{ label | upper }}</b>");
   await workbench.css.fill("b { color: {{ ink }} }");
-  await expect(workbench.preview.getByText("SEE THE RANGE")).toHaveCSS("color", RED);
+  await expect(workbench.preview.getByText("HELLO")).toHaveCSS("color", RED);
   await expect(workbench.status).toHaveText("Not saved");
 
   await workbench.button("Save").click();
@@ -56,7 +56,7 @@ test("a new component previews as it is typed, and is saved", async ({ page, wor
   await workbench.html.fill("<b>Only {{ label }}</b>");
   await workbench.save();
   await reload(page);
-  await expect(workbench.preview.getByText("Only See the range")).toHaveCSS("color", RED);
+  await expect(workbench.preview.getByText("Only Hello")).toHaveCSS("color", RED);
 });
 
 test(
