@@ -9,7 +9,7 @@ use crate::domain::protocol::{Created, Done};
 #[cfg(feature = "ssr")]
 use crate::{domain::chatbot::BotSettings, server::chatbots};
 
-endpoint!("chatbots/create", fn create_chatbot(
+endpoint!(Edit "chatbots/create", fn create_chatbot(
     name: String,
     instructions: Option<String>,
     workflow_id: Option<String>,
@@ -22,14 +22,14 @@ endpoint!("chatbots/create", fn create_chatbot(
     chatbots::create(&app, &caller, settings).await.map(|id| Created { id })
 });
 
-endpoint!("chatbots/get", fn get_chatbot(id: String) -> Chatbot, |app, caller| chatbots::get(&app, &caller, &id).await);
+endpoint!(Read "chatbots/get", fn get_chatbot(id: String) -> Chatbot, |app, caller| chatbots::get(&app, &caller, &id).await);
 
-endpoint!("chatbots/list", fn list_chatbots() -> Chatbots, |app, caller| chatbots::list(&app, &caller).await);
+endpoint!(Read "chatbots/list", fn list_chatbots() -> Chatbots, |app, caller| chatbots::list(&app, &caller).await);
 
-endpoint!("chatbots/update", fn update_chatbot(id: String, settings: Value) -> Chatbot,
+endpoint!(Edit "chatbots/update", fn update_chatbot(id: String, settings: Value) -> Chatbot,
     |app, caller| chatbots::update(&app, &caller, &id, settings).await);
 
-endpoint!("chatbots/publish", fn publish_chatbot(id: String) -> Chatbot, |app, caller| chatbots::publish(&app, &caller, &id).await);
+endpoint!(Edit "chatbots/publish", fn publish_chatbot(id: String) -> Chatbot, |app, caller| chatbots::publish(&app, &caller, &id).await);
 
-endpoint!("chatbots/delete", fn delete_chatbot(id: String) -> Done,
+endpoint!(Edit "chatbots/delete", fn delete_chatbot(id: String) -> Done,
     |app, caller| chatbots::delete(&app, &caller, &id).await.map(|()| Done {}));

@@ -7,6 +7,7 @@ pub mod chatbots;
 pub mod components;
 pub mod runs;
 pub mod settings;
+pub mod team;
 pub mod workflows;
 
 use leptos::server_fn::codec::JsonEncoding;
@@ -54,17 +55,44 @@ where
     T: Send + 'static,
     F: Future<Output = Result<T, Failure>> + Send + 'static,
 {
-    let task = tokio::spawn(service(leptos::prelude::expect_context(), crate::server::Caller::local()));
+    let task = tokio::spawn(service(leptos::prelude::expect_context(), leptos::prelude::expect_context()));
     task.await.unwrap_or_else(|panic| Err(panic.into())).map_err(with_status)
 }
 
-/// Declares `POST /api/PATH`, with JSON in and out.
+/// What the router needs to know of a server function.
+#[cfg(feature = "ssr")]
+pub struct Endpoint {
+    pub access: crate::domain::team::Access,
+    pub path: &'static str,
+    pub name: &'static str,
+    pub shapes: crate::server::http::Shapes,
+}
+
+#[cfg(feature = "ssr")]
+inventory::collect!(Endpoint);
+
+/// Declares `POST /api/PATH`, with JSON in and out, and who may call it.
 macro_rules! endpoint {
-    ($path:literal, fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $answer:ty, |$app:pat_param, $caller:pat_param| $service:expr) => {
+    ($access:ident $path:literal, fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $answer:ty, |$app:pat_param, $caller:pat_param| $service:expr) => {
         #[leptos::server(endpoint = $path, input = leptos::server_fn::codec::Json)]
         pub async fn $name($($argument: $type),*) -> Result<$answer, crate::domain::protocol::Failure> {
             crate::api::serve(|$app, $caller| async move { $service }).await
         }
+
+        #[cfg(feature = "ssr")]
+        inventory::submit!(crate::api::Endpoint {
+            access: crate::domain::team::Access::$access,
+            path: concat!("/api/", $path),
+            name: stringify!($name),
+            shapes: |schemas| {
+                #[derive(schemars::JsonSchema)]
+                #[allow(dead_code, reason = "only its schema is used")]
+                struct Body {
+                    $($argument: $type),*
+                }
+                (<Body as schemars::JsonSchema>::json_schema(schemas), schemas.subschema_for::<$answer>())
+            },
+        });
     };
 }
 use endpoint;

@@ -16,10 +16,10 @@ fn scope([targets, from, again]: [Option<Vec<String>>; 3], item: Option<u32>) ->
     }
 }
 
-endpoint!("runs/plan", fn plan_run(workflow_id: String, targets: Option<Vec<String>>, from: Option<Vec<String>>, again: Option<Vec<String>>) -> Plan,
+endpoint!(Read "runs/plan", fn plan_run(workflow_id: String, targets: Option<Vec<String>>, from: Option<Vec<String>>, again: Option<Vec<String>>) -> Plan,
     |app, caller| runs::plan(&app, &caller, &workflow_id, &scope([targets, from, again], None)).await);
 
-endpoint!("runs/start", fn start_run(
+endpoint!(Run "runs/start", fn start_run(
     workflow_id: String,
     targets: Option<Vec<String>>,
     from: Option<Vec<String>>,
@@ -34,28 +34,28 @@ endpoint!("runs/start", fn start_run(
     runs::start(&app, &caller, &workflow_id, start).await
 });
 
-endpoint!("runs/get", fn get_run(id: String, wait: Option<bool>) -> Run,
+endpoint!(Read "runs/get", fn get_run(id: String, wait: Option<bool>) -> Run,
     |app, caller| runs::get(&app, &caller, &id, wait.unwrap_or(false)).await);
 
-endpoint!("runs/list", fn list_runs(workflow_id: String) -> Runs, |app, caller| runs::list(&app, &caller, &workflow_id).await);
+endpoint!(Read "runs/list", fn list_runs(workflow_id: String) -> Runs, |app, caller| runs::list(&app, &caller, &workflow_id).await);
 
-endpoint!("runs/stop", fn stop_run(id: String) -> Run, |app, caller| runs::stop(&app, &caller, &id).await);
+endpoint!(Run "runs/stop", fn stop_run(id: String) -> Run, |app, caller| runs::stop(&app, &caller, &id).await);
 
-endpoint!("runs/approve", fn approve_run(id: String, approval: Option<Estimate>, wait: Option<bool>) -> Run,
+endpoint!(Run "runs/approve", fn approve_run(id: String, approval: Option<Estimate>, wait: Option<bool>) -> Run,
     |app, caller| runs::approve(&app, &caller, &id, approval, wait.unwrap_or(false)).await);
 
-endpoint!("runs/review", fn review_run(id: String, node: String, approved: Vec<String>, wait: Option<bool>) -> Run,
+endpoint!(Run "runs/review", fn review_run(id: String, node: String, approved: Vec<String>, wait: Option<bool>) -> Run,
     |app, caller| runs::review(&app, &caller, &id, &node, &approved, wait.unwrap_or(false)).await);
 
-endpoint!("runs/status", fn run_status(workflow_id: String, nodes: Option<Vec<String>>) -> Status,
+endpoint!(Read "runs/status", fn run_status(workflow_id: String, nodes: Option<Vec<String>>) -> Status,
     |app, caller| views::status(&app, &caller, &workflow_id, nodes.unwrap_or_default()).await);
 
-endpoint!("runs/results", fn node_results(workflow_id: String, node: String) -> Results,
+endpoint!(Read "runs/results", fn node_results(workflow_id: String, node: String) -> Results,
     |app, caller| views::results(&app, &caller, &workflow_id, &node).await);
 
-endpoint!("runs/choose", fn choose_take(workflow_id: String, node: String, item: Option<u32>, take: u32) -> Done,
+endpoint!(Edit "runs/choose", fn choose_take(workflow_id: String, node: String, item: Option<u32>, take: u32) -> Done,
     |app, caller| views::choose_take(&app, &caller, &workflow_id, &node, item.unwrap_or(0) as usize, take).await.map(|()| Done {}));
 
-endpoint!("runs/compare", fn compare_turn(request_id: String) -> Differences, |app, caller| views::differences(&app, &caller, &request_id).await);
+endpoint!(Read "runs/compare", fn compare_turn(request_id: String) -> Differences, |app, caller| views::differences(&app, &caller, &request_id).await);
 
-endpoint!("spending/get", fn get_spending() -> Spending, |app, _| crate::server::spending::recent(&app, 31).await);
+endpoint!(Admin "spending/get", fn get_spending() -> Spending, |app, _| crate::server::spending::recent(&app, 31).await);

@@ -15,12 +15,20 @@ pub struct WorkflowFile {
 }
 
 impl WorkflowFile {
-    pub fn read(path: &Path) -> anyhow::Result<Self> {
+    /// Adds the components that come with it to the library.
+    pub async fn read(app: &App, path: &Path) -> anyhow::Result<Self> {
         let bytes = std::fs::read(path)?;
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        anyhow::ensure!(!damaged, "It is not UTF-8 text. Save it as UTF-8.");
+        anyhow::ensure!(!damaged, "It is not UTF-8 text. Save it as UTF-8; or, for a ZIP, use `hopwire import`.");
         let operations = match text.trim_start().starts_with('{') {
-            true => serde_json::from_str::<files::WorkflowFile>(&text)?.operations(),
+            true => {
+                let mut file: files::WorkflowFile = serde_json::from_str(&text)
+                    .context("It is not a Hopwire workflow. For a Node Banana file, use `hopwire import`")?;
+                let mut problems = Vec::new();
+                crate::server::files::add_components(app, &mut file, &mut problems).await?;
+                anyhow::ensure!(problems.is_empty(), problems.join("\n"));
+                file.operations()
+            }
             false => text::parse(&text).map_err(anyhow::Error::msg)?.operations(),
         };
         anyhow::ensure!(!operations.is_empty(), "It holds no nodes.");

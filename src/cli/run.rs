@@ -30,10 +30,10 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments, config: Config) -> anyhow::Result<()> {
-    // First, since the file may use the owner's components.
     let (app, caller) = (App::open(config).await?, Caller::command_line());
-    let mut file =
-        WorkflowFile::read(&arguments.file).with_context(|| format!("Cannot read {}", arguments.file.display()))?;
+    let mut file = WorkflowFile::read(&app, &arguments.file)
+        .await
+        .with_context(|| format!("Cannot read {}", arguments.file.display()))?;
     for assignment in &arguments.set {
         file.set(assignment).with_context(|| format!("--set {assignment}"))?;
     }

@@ -7,6 +7,7 @@ use super::graph::Point;
 pub const KIND: &str = "annotate";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Tool {
     Box,
@@ -18,6 +19,7 @@ pub enum Tool {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Mark {
     pub tool: Tool,
     /// In fractions of the picture's width and height.

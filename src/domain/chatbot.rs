@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::catalog::{Control, Medium, Setting, Work};
-use super::graph::{Graph, problems};
+use super::catalog::{Control, Medium, Setting};
+use super::graph::Graph;
 use super::memory::{BackendForm, MemoryChoice, NO_MEMORY, Role, ShortTerm};
 use super::run::Order;
 
@@ -14,6 +14,7 @@ pub const MAX_VISITOR_IMAGES: usize = 4;
 pub const MAX_VISITOR_REQUEST_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct BotSettings {
     pub look: Look,
@@ -30,6 +31,7 @@ pub struct BotSettings {
 
 /// All that a visitor may know of a chatbot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Look {
     pub name: String,
@@ -45,6 +47,7 @@ pub struct Look {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Placement {
     Inline,
@@ -53,6 +56,7 @@ pub enum Placement {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub visitor_messages_a_minute: u32,
@@ -151,19 +155,12 @@ pub fn answering_part(graph: &Graph) -> Result<Graph, String> {
             "To answer visitors, a workflow needs a Chat input node that leads to a Chat reply node.".to_owned()
         );
     }
-    for node in part.nodes() {
-        if matches!(node.spec().work, Work::Review) && !node.bypassed {
-            return Err(format!("{} waits for a person, which a chatbot cannot do. Remove it.", node.title));
-        }
-        if let Some(problem) = problems(&part, node).first() {
-            return Err(format!("{} is not ready. {problem}", node.title));
-        }
-    }
-    Ok(part)
+    super::team::check_unattended(&part, &[]).map(|()| part)
 }
 
 /// A chatbot as its owner sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Chatbot {
     pub id: String,
     pub settings: BotSettings,
@@ -175,11 +172,13 @@ pub struct Chatbot {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Chatbots {
     pub chatbots: Vec<ChatbotSummary>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ChatbotSummary {
     pub id: String,
     pub name: String,

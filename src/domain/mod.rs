@@ -15,6 +15,7 @@ pub mod protocol;
 pub mod providers;
 pub mod replica;
 pub mod run;
+pub mod team;
 pub mod templates;
 #[cfg(test)]
 mod testing;

@@ -9,12 +9,14 @@ use super::graph::{Graph, Note, Point, Settings};
 use super::history::Batch;
 use super::memory::{BackendForm, MemoryChoice, ShortTerm};
 use super::run::{Budget, Prices};
+use super::team::Role;
 
 pub const MAX_UPLOAD_BYTES: usize = 100 << 20;
 pub const MAX_ATTACHMENTS: usize = 8;
 
 /// An error that a person can act on, with its HTTP status. Status 0 means no answer came.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Failure {
     pub code: u16,
     pub message: String,
@@ -37,19 +39,22 @@ impl Failure {
 
     /// Sending the same request again cannot help.
     pub fn is_final(&self) -> bool {
-        (400..500).contains(&self.code) && self.code != Self::DELETED
+        (400..500).contains(&self.code) && ![401, Self::DELETED].contains(&self.code)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Done {}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Created {
     pub id: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Quickstarted {
     pub id: String,
     pub message: String,
@@ -57,14 +62,18 @@ pub struct Quickstarted {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct WorkflowSummary {
     pub id: String,
     pub name: String,
     pub nodes: u32,
     pub age_seconds: u32,
+    /// It is someone else's.
+    pub shared: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct WorkflowList {
     pub workflows: Vec<WorkflowSummary>,
     pub has_more: bool,
@@ -72,6 +81,7 @@ pub struct WorkflowList {
 
 /// A workflow as scripts see it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Workflow {
     pub id: String,
     pub name: String,
@@ -81,6 +91,7 @@ pub struct Workflow {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct WorkflowNode {
     pub id: String,
     pub kind: String,
@@ -96,12 +107,14 @@ pub struct WorkflowNode {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct WorkflowEdge {
     pub from: String,
     pub to: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct EditReply {
     pub revision: u64,
     pub applied: u32,
@@ -112,6 +125,7 @@ pub struct EditReply {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct RevertReply {
     pub revision: u64,
     /// How many changes the revert made.
@@ -120,11 +134,13 @@ pub struct RevertReply {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct History {
     pub messages: Vec<HistoryMessage>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct HistoryMessage {
     pub role: String,
     pub text: String,
@@ -136,6 +152,7 @@ pub struct HistoryMessage {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct TurnView {
     pub turn: Turn,
     /// Each step's text, rendered and sanitised.
@@ -148,6 +165,7 @@ pub struct TurnView {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Thread {
     /// The newest turns, oldest first.
     pub turns: Vec<TurnView>,
@@ -167,6 +185,7 @@ pub struct Streaming {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Setup {
     pub roster: Roster,
     pub agents: Vec<AgentCard>,
@@ -196,12 +215,20 @@ pub enum Event {
     Runs,
     Named(String),
     Deleted(bool),
+    Role(Role),
+    /// Where someone points on the canvas, or that they have left.
+    Cursor {
+        person: String,
+        name: String,
+        at: Option<Point>,
+    },
     /// The tab is ahead of the server, as after a restore from backup.
     Reload,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Editor {
+    pub role: Role,
     pub id: String,
     pub name: String,
     pub deleted: bool,
@@ -213,6 +240,7 @@ pub struct Editor {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct SettingsView {
     pub setup: Setup,
     /// `HOPWIRE_MODEL` is set, and decides the model.
@@ -230,6 +258,7 @@ pub struct SettingsView {
 
 /// Never holds the key.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ProviderView {
     pub id: String,
     pub address: String,
@@ -238,6 +267,7 @@ pub struct ProviderView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
     Environment,
@@ -245,6 +275,7 @@ pub enum Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Models {
     pub models: Vec<String>,
 }

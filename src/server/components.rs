@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, MutexGuard, watch};
 
+use super::cluster::{Claim, Cluster, Notice};
 use super::db::{Argument, Db, Statement, sql};
-use super::rooms::Room;
+use super::rooms::Seat;
 use super::{App, Caller, Result, markdown, pages};
 use crate::domain::components::{
     Compiled, Component, ComponentChange, Components, Fault, Interface, Library, Preview, StoredComponent, kinds,
@@ -17,6 +18,8 @@ use crate::domain::protocol::Failure;
 use crate::domain::words::{clip, first_free, listing};
 
 pub struct Shelf {
+    db: Db,
+    cluster: Cluster,
     library: watch::Sender<Library>,
     /// Taken after a room's lock, never before one.
     saving: Mutex<()>,
@@ -26,7 +29,7 @@ pub struct Shelf {
 pub(super) struct Editing<'a> {
     shelf: &'a Shelf,
     pub library: Library,
-    _alone: Option<MutexGuard<'a, ()>>,
+    _alone: Option<(Claim, MutexGuard<'a, ()>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,13 +39,34 @@ pub(super) struct Logged {
 }
 
 impl Shelf {
-    pub(super) async fn load(db: &Db) -> anyhow::Result<Self> {
+    pub(super) async fn load(db: Db, cluster: Cluster) -> Result<Self> {
+        Ok(Self { library: watch::Sender::new(Self::read(&db).await?), saving: Mutex::new(()), db, cluster })
+    }
+
+    pub(super) async fn reload(&self) -> Result<()> {
+        let _alone = self.saving.lock().await;
+        self.library.send_replace(Self::read(&self.db).await?);
+        Ok(())
+    }
+
+    /// `hopwire import` may have added one from another process.
+    async fn is_behind(&self) -> Result<bool> {
+        let (stored, library) = (self.db.rows::<(String,)>(sql!("SELECT id FROM components")).await?, self.library());
+        Ok(stored.iter().any(|(id,)| library.get(id).is_none()))
+    }
+
+    pub(super) async fn catch_up(&self) -> Result<()> {
+        if self.is_behind().await? { self.reload().await } else { Ok(()) }
+    }
+
+    /// Also makes its components known as kinds of node.
+    async fn read(db: &Db) -> Result<Library> {
         let rows: Vec<(String, i64)> = db.rows(sql!("SELECT definition, revision FROM components")).await?;
         let stored =
             rows.into_iter().map(|(definition, revision)| Ok((serde_json::from_str(&definition)?, revision as u64)));
         let library = Library::default().with(stored.collect::<Result<Vec<_>>>()?.into_iter());
         kinds::install(library.interfaces());
-        Ok(Self { library: watch::Sender::new(library), saving: Mutex::new(()) })
+        Ok(library)
     }
 
     pub(super) fn library(&self) -> Library {
@@ -54,9 +78,17 @@ impl Shelf {
     }
 
     /// Waits for others only if it `will_change` anything.
-    pub(super) async fn edit(&self, will_change: bool) -> Editing<'_> {
-        let alone = if will_change { Some(self.saving.lock().await) } else { None };
-        Editing { shelf: self, library: self.library(), _alone: alone }
+    pub(super) async fn edit(&self, will_change: bool) -> Result<Editing<'_>> {
+        if !will_change {
+            return Ok(Editing { shelf: self, library: self.library(), _alone: None });
+        }
+        let (here, claim) = (self.saving.lock().await, self.cluster.claim("components").await?);
+        let library = if self.cluster.is_shared() || self.is_behind().await? {
+            Self::read(&self.db).await?
+        } else {
+            self.library()
+        };
+        Ok(Editing { shelf: self, library, _alone: Some((claim, here)) })
     }
 }
 
@@ -71,12 +103,12 @@ impl Editing<'_> {
     }
 
     /// As part of a step of a workflow's log.
-    pub fn writes_in(&self, room: &Room, step: &str, origin: &Origin) -> Result<Vec<Statement>> {
+    pub fn writes_in(&self, room: &Seat, step: &str, origin: &Origin) -> Result<Vec<Statement>> {
         let mut writes = self.writes()?;
         if !writes.is_empty() {
             writes.push(sql!(
                 "INSERT INTO component_changes SELECT $1, $2, count(*), $3 FROM component_changes WHERE workflow_id = $1 AND step = $2",
-                &room.id, step, Argument::json(&Logged { origin: origin.clone(), changes: self.library.changes.clone() })?
+                &room.id, room.caller.own(step), Argument::json(&Logged { origin: origin.clone(), changes: self.library.changes.clone() })?
             ));
         }
         Ok(writes)
@@ -87,43 +119,44 @@ impl Editing<'_> {
         if !std::mem::take(&mut self.library.changes).is_empty() {
             kinds::install(self.library.interfaces());
             self.shelf.library.send_replace(self.library);
+            self.shelf.cluster.tell(|| Notice::Components);
         }
     }
 
     /// `graph` is the room's, with the step's nodes already taken back. Returns what was kept.
-    pub async fn revert(&mut self, app: &App, room: (&Room, &Graph), logged: Vec<Logged>) -> Result<Vec<String>> {
+    pub async fn revert(&mut self, app: &App, room: (&Seat, &Graph), logged: Vec<Logged>) -> Result<Vec<String>> {
         let (changes, mut places): (Vec<_>, _) =
             (logged.into_iter().flat_map(|logged| logged.changes).collect(), HashMap::new());
         for made in changes.iter().filter(|change| change.before.is_none()) {
-            places.insert(made.id.clone(), uses(app, &made.id, Some(room)).await?);
+            places.insert(made.id.clone(), uses(app, &room.0.caller, &made.id, Some(room)).await?);
         }
         Ok(self.library.revert(&changes, |id| places.get(id).cloned().flatten()))
     }
 }
 
-pub(super) async fn logged(app: &App, room: &Room, step: &str) -> Result<Vec<Logged>> {
+pub(super) async fn logged(app: &App, room: &Seat, step: &str) -> Result<Vec<Logged>> {
     app.db
         .records(sql!(
             "SELECT record FROM component_changes WHERE workflow_id = $1 AND step = $2 ORDER BY position",
             &room.id,
-            step
+            room.caller.own(step)
         ))
         .await
 }
 
-/// The workflows and chatbots that have the component, in words. It takes no room's lock.
-async fn uses(app: &App, id: &str, held: Option<(&Room, &Graph)>) -> Result<Option<String>> {
+/// The workflows and chatbots that have the component, in words that name only the caller's. It takes no room's lock.
+async fn uses(app: &App, caller: &Caller, id: &str, held: Option<(&Seat, &Graph)>) -> Result<Option<String>> {
     let kind = kinds::name_of(id);
     let mention = format!("\"kind\":\"{kind}\"");
     let candidates = sql!(
-        "SELECT id, name, deleted FROM workflows WHERE owner <> $2 AND id IN (
+        "SELECT id, name, deleted, owner FROM workflows WHERE owner <> $2 AND id IN (
             SELECT workflow_id FROM snapshots WHERE replace(graph, $1, '') <> graph
             UNION SELECT workflow_id FROM batches WHERE replace(batch, $1, '') <> batch)",
         &mention,
-        &Caller::command_line().0
+        &Caller::command_line().id
     );
     let mut places = Vec::new();
-    for (workflow, name, deleted) in app.db.rows::<(String, String, i64)>(candidates).await? {
+    for (workflow, name, deleted, owner) in app.db.rows::<(String, String, i64, String)>(candidates).await? {
         let titles = |graph: &Graph| {
             Vec::from_iter(graph.nodes().filter(|node| node.kind == kind).map(|node| node.title.clone()))
         };
@@ -132,11 +165,23 @@ async fn uses(app: &App, id: &str, held: Option<(&Room, &Graph)>) -> Result<Opti
             None => titles(&app.rooms.stored_graph(&workflow).await?),
         };
         let trash = if deleted == 0 { "" } else { " in the trash" };
-        places.extend((!titles.is_empty()).then(|| format!("“{name}”{trash} ({})", clip(&listing(titles), 80))));
+        places.extend((!titles.is_empty()).then(|| {
+            if owner == caller.id {
+                format!("“{name}”{trash} ({})", clip(&listing(titles), 80))
+            } else {
+                "someone else's workflow".to_owned()
+            }
+        }));
     }
-    let bots = sql!("SELECT settings FROM chatbots WHERE replace(published, $1, '') <> published", &mention);
-    let bots: Vec<crate::domain::chatbot::BotSettings> = app.db.records(bots).await?;
-    places.extend(bots.into_iter().map(|bot| format!("the chatbot “{}”", bot.look.name)));
+    let bots = sql!("SELECT settings, owner FROM chatbots WHERE replace(published, $1, '') <> published", &mention);
+    for (settings, owner) in app.db.rows::<(String, String)>(bots).await? {
+        let name = serde_json::from_str::<crate::domain::chatbot::BotSettings>(&settings)?.look.name;
+        places.push(if owner == caller.id {
+            format!("the chatbot “{name}”")
+        } else {
+            "someone else's chatbot".to_owned()
+        });
+    }
     Ok((!places.is_empty()).then(|| clip(&listing(places), 1_000)))
 }
 
@@ -166,7 +211,7 @@ pub fn draft(app: &App, original: Option<&str>) -> Result<StoredComponent> {
 
 /// With `revision`, only if that is still the component's; 0 means that there must be none yet.
 pub async fn save(app: &App, component: Component, revision: Option<u64>) -> Result<StoredComponent> {
-    let (id, mut editing) = (component.interface.id.clone(), app.components.edit(true).await);
+    let (id, mut editing) = (component.interface.id.clone(), app.components.edit(true).await?);
     match revision.zip(editing.library.get(&id)) {
         Some((0, _)) => {
             return Err(Failure::conflict(format!("There is a component \"{id}\" already. Choose another id.")));
@@ -184,13 +229,13 @@ pub async fn save(app: &App, component: Component, revision: Option<u64>) -> Res
     get(app, &id)
 }
 
-pub async fn delete(app: &App, id: &str) -> Result<()> {
-    let mut editing = app.components.edit(true).await;
+pub async fn delete(app: &App, caller: &Caller, id: &str) -> Result<()> {
+    let mut editing = app.components.edit(true).await?;
     let StoredComponent { component: Component { interface, .. }, shipped, .. } = get(app, id)?;
     if shipped {
         return Err(Failure::conflict(format!("{} is shipped with Hopwire and cannot be deleted.", interface.name)));
     }
-    if let Some(places) = uses(app, &interface.id, None).await? {
+    if let Some(places) = uses(app, caller, &interface.id, None).await? {
         return Err(Failure::conflict(format!("{} is used in {places}. Remove it there first.", interface.name)));
     }
     editing.library.remove(&interface.id);

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+#[derive(Default)]
 pub struct Config {
     pub data_dir: PathBuf,
     pub environment: HashMap<String, String>,
+    pub listens_beyond_loopback: bool,
 }
 
 impl Config {
@@ -22,12 +24,19 @@ impl Config {
             .with_context(|| format!("Cannot create the data folder {}", self.data_dir.display()))
     }
 
-    /// A folder has one server, for as long as the returned file is open.
-    pub fn claim_folder(&self) -> anyhow::Result<File> {
+    /// A SQLite database has one server, for as long as the returned file is open.
+    pub fn claim_folder(&self) -> anyhow::Result<Option<File>> {
+        if self.database_url().is_some() {
+            return Ok(None);
+        }
         let folder = self.folder()?.display();
         let lock = File::create(self.data_dir.join("lock")).with_context(|| format!("Cannot write to {folder}"))?;
         let taken = || format!("Another Hopwire is using {folder}. Stop it, or choose another folder with --data-dir.");
-        lock.try_lock().ok().map(|()| lock).with_context(taken)
+        lock.try_lock().ok().map(|()| Some(lock)).with_context(taken)
+    }
+
+    pub fn database_url(&self) -> Option<&str> {
+        self.variable("HOPWIRE_DATABASE_URL")
     }
 
     /// A blank variable counts as unset.

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::db::sql;
-use super::rooms::{Draft, Room, State};
+use super::rooms::{Draft, Seat, State};
 use super::{App, Caller, Result, check_request_id, components, turns};
 use crate::domain::graph::{Operation, Refusal, Rules, apply};
 use crate::domain::history::{self, Origin, edit_step, turn_step};
 use crate::domain::protocol::{EditReply, Failure, RevertReply};
 
-pub(super) async fn earlier_reply<T: DeserializeOwned>(app: &App, room: &Room, request_id: &str) -> Result<Option<T>> {
+pub(super) async fn earlier_reply<T: DeserializeOwned>(app: &App, room: &Seat, request_id: &str) -> Result<Option<T>> {
     check_request_id(request_id)?;
     let found = sql!(
         "SELECT reply FROM batches WHERE workflow_id = $1 AND request_id = $2
          UNION ALL SELECT reply FROM idle_requests WHERE workflow_id = $1 AND request_id = $2",
         &room.id,
-        request_id
+        room.caller.own(request_id)
     );
     let row: Option<(String,)> = app.db.row(found).await?;
     let reused = |_| Failure::conflict("This request_id was already used for another kind of request.");
@@ -91,7 +91,7 @@ pub async fn revert(app: &Arc<App>, caller: &Caller, turn: &str, request_id: Opt
 
 async fn take_back(
     app: &App,
-    room: &Room,
+    room: &Seat,
     state: &mut State,
     request_id: Option<String>,
     step: &str,
@@ -105,7 +105,8 @@ async fn take_back(
     };
     let done: Vec<_> = batches.into_iter().flat_map(|batch| batch.changes).collect();
     let history::Reverted { changes, mut kept } = history::revert(&mut state.graph, &done);
-    let mut components = app.components.edit(!logged.is_empty()).await;
+    let mut components =
+        app.components.edit(!logged.is_empty()).await.inspect_err(|_| state.graph.roll_back(&changes))?;
     let kept_components = components.revert(app, (room, &state.graph), logged).await;
     kept.extend(kept_components.inspect_err(|_| state.graph.roll_back(&changes))?);
     let count = changes.len() + components.library.changes.len();
@@ -129,8 +130,9 @@ async fn take_back(
         && room.has_listeners()
         && let Some(stored) = turns::store::find_any(app, &turn).await?
         && let Some(stored) = stored.recalled(app).await?
+        && stored.thread_id == turns::thread::current(app, room).await?
     {
-        turns::thread::announce(room, state, &stored);
+        turns::thread::announce(room, &stored, false);
     }
     Ok(reply)
 }

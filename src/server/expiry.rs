@@ -1,4 +1,5 @@
 //! Deletes what has expired: temporary threads, rate counts, and the words of abandoned turns.
+//! Also notices components that another process added.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,6 +17,8 @@ pub async fn keep_sweeping(app: Arc<App>) {
         let deletions = [
             sql!("DELETE FROM visitors WHERE thread_id IN (SELECT id FROM threads WHERE expires_at <= $1)", now),
             sql!("DELETE FROM threads WHERE expires_at <= $1", now),
+            sql!("DELETE FROM credentials WHERE expires_at <= $1", now),
+            sql!("DELETE FROM invitations WHERE expires_at <= $1", now),
             sql!("DELETE FROM flood WHERE expires_at <= $1", now),
             sql!(
                 "UPDATE turns SET record = '', parked = NULL WHERE record <> '' AND updated_at < $1
@@ -26,6 +29,7 @@ pub async fn keep_sweeping(app: Arc<App>) {
         if let Err(error) = app.db.write(deletions).await {
             tracing::error!("{error}");
         }
+        let _ = app.components.catch_up().await;
         tokio::time::sleep(PAUSE).await;
     }
 }

@@ -1,11 +1,16 @@
 //! Storage, providers and the services behind the API. Knows nothing of Leptos.
 
+pub mod accounts;
 mod archive;
+pub mod backup;
+mod caller;
 pub mod chatbots;
+pub mod cluster;
 pub mod components;
 mod config;
 mod db;
 pub mod edits;
+pub mod endpoints;
 pub mod expiry;
 mod failure;
 pub mod files;
@@ -21,6 +26,7 @@ mod rooms;
 pub mod runs;
 mod secrets;
 pub mod settings;
+pub mod sharing;
 pub mod spending;
 pub mod turns;
 pub mod versions;
@@ -31,7 +37,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Context;
 
+pub use caller::Caller;
 pub use config::Config;
+use tokio_util::task::TaskTracker;
 
 use crate::domain::catalog::Medium;
 use crate::domain::protocol::{Failure, Uploaded};
@@ -40,7 +48,12 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 /// Everything that the services share.
 pub struct App {
+    pub accounts: accounts::Accounts,
     db: db::Db,
+    cluster: cluster::Cluster,
+    queue: Option<cluster::queue::Queue>,
+    /// The work that a graceful shutdown waits for.
+    busy: TaskTracker,
     rooms: Arc<rooms::Rooms>,
     settings: settings::Settings,
     components: components::Shelf,
@@ -54,31 +67,27 @@ impl App {
     pub async fn open(config: Config) -> anyhow::Result<Arc<Self>> {
         let folder = config.folder()?;
         let db = db::Db::open(&config).await.context("Cannot open the database")?;
+        let vault = secrets::Vault::open(&config)?;
+        let cluster = cluster::Cluster::join(&config, &vault.sign("fingerprint").to_hex()[..16]).await?;
         Ok(Arc::new(Self {
-            rooms: rooms::Rooms::new(db.clone()),
-            settings: settings::Settings::load(db.clone(), &config).await?,
-            components: components::Shelf::load(&db).await?,
-            media: media::Store::open(db.clone(), &folder.join("media"))?,
+            accounts: accounts::Accounts::load(&db, &config).await?,
+            queue: cluster::queue::Queue::open(&cluster).await?,
+            busy: TaskTracker::new(),
+            rooms: rooms::Rooms::new(db.clone(), cluster.clone()),
+            settings: settings::Settings::load(db.clone(), cluster.clone(), vault, &config).await?,
+            components: components::Shelf::load(db.clone(), cluster.clone()).await?,
+            media: media::Store::new(db.clone(), media::Objects::open(&config)?),
             scratch: folder.to_owned(),
-            runs: runs::Runner::new(db.clone(), &config)?,
+            runs: runs::Runner::new(db.clone(), cluster.clone(), &config)?,
+            cluster,
             db,
         }))
     }
-}
 
-/// Who is asking.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Caller(String);
-
-impl Caller {
-    /// The one person on this machine, while the server listens on loopback only.
-    pub fn local() -> Self {
-        Self("local".to_owned())
-    }
-
-    /// Owns what `hopwire run` makes, which keeps it out of the person's library.
-    pub fn command_line() -> Self {
-        Self("command-line".to_owned())
+    /// Resolves once the hops, replies and paid calls under way are stored. No run begins another paid call.
+    pub async fn wind_down(&self) {
+        self.busy.close();
+        self.busy.wait().await;
     }
 }
 

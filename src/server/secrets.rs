@@ -1,7 +1,6 @@
 //! Encrypts provider keys, and signs tokens, with a key that is kept beside the database, not in it.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::Context;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,6 +8,9 @@ use chacha20poly1305::aead::{Aead, AeadCore, KeyInit, OsRng, Payload};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 use secrecy::SecretString;
 
+use super::Config;
+
+const KEY_FILE: &str = "secret.key";
 const NONCE_BYTES: usize = 24;
 
 pub struct Vault {
@@ -16,22 +18,56 @@ pub struct Vault {
     signing_key: [u8; 32],
 }
 
+type Key = [u8; 32];
+
+pub fn as_hex(key: &Key) -> String {
+    blake3::Hash::from_bytes(*key).to_string()
+}
+
+fn from_hex(text: &str) -> Option<Key> {
+    blake3::Hash::from_hex(text).ok().map(Key::from)
+}
+
+fn store(config: &Config, key: &[u8]) -> anyhow::Result<()> {
+    let mut draft = tempfile::NamedTempFile::new_in(config.folder()?)?;
+    draft.write_all(key)?;
+    draft.as_file().sync_all()?;
+    Ok(draft.persist(config.data_dir.join(KEY_FILE)).map(drop)?)
+}
+
+/// From the environment, or else from the data folder, where it is made if need be.
+pub fn key(config: &Config) -> anyhow::Result<Key> {
+    if let Some(text) = config.variable("HOPWIRE_SECRET") {
+        return from_hex(text)
+            .context("HOPWIRE_SECRET must be 64 hexadecimal characters, as from `openssl rand -hex 32`.");
+    }
+    let path = config.data_dir.join(KEY_FILE);
+    if !path.exists() {
+        store(config, &XChaCha20Poly1305::generate_key(&mut OsRng))?;
+    }
+    let damaged = || format!("{} is damaged. Restore it, or delete it and enter the keys again.", path.display());
+    std::fs::read(&path)?.try_into().ok().with_context(damaged)
+}
+
+/// Takes over a backup's key, without which its provider keys and visitors could not be read.
+pub fn adopt(config: &Config, hex: &str) -> anyhow::Result<()> {
+    let adopted = from_hex(hex).context("Its secret key is damaged.")?;
+    if config.variable("HOPWIRE_SECRET").is_none() {
+        return store(config, &adopted);
+    }
+    anyhow::ensure!(
+        key(config)? == adopted,
+        "HOPWIRE_SECRET is not the backup's key. Set it to the \"secret\" in the backup's manifest, or unset it."
+    );
+    Ok(())
+}
+
 impl Vault {
-    pub fn open(path: &Path) -> anyhow::Result<Self> {
-        if !path.exists() {
-            let draft = path.with_extension("new");
-            let mut options = std::fs::File::options();
-            #[cfg(unix)]
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let mut file = options.write(true).create(true).truncate(true).open(&draft)?;
-            file.write_all(&XChaCha20Poly1305::generate_key(&mut OsRng))?;
-            file.sync_all()?;
-            std::fs::rename(draft, path)?;
-        }
-        let key = std::fs::read(path)?;
-        let signing_key = blake3::derive_key("Hopwire signatures", &key);
-        XChaCha20Poly1305::new_from_slice(&key).ok().map(|cipher| Self { cipher, signing_key }).with_context(|| {
-            format!("{} is damaged. Restore it, or delete it and enter the keys again.", path.display())
+    pub fn open(config: &Config) -> anyhow::Result<Self> {
+        let key = key(config)?;
+        Ok(Self {
+            cipher: XChaCha20Poly1305::new(&key.into()),
+            signing_key: blake3::derive_key("Hopwire signatures", &key),
         })
     }
 

@@ -8,6 +8,7 @@ use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, watch};
 
+use super::cluster::{Cluster, Notice};
 use super::db::{Db, sql};
 use super::models::Connection;
 use super::secrets::Vault;
@@ -38,6 +39,10 @@ struct Saved {
 }
 
 impl Saved {
+    async fn read(db: &Db) -> Result<Self> {
+        Ok(db.records(sql!("SELECT value FROM settings WHERE name = 'app'")).await?.pop().unwrap_or_default())
+    }
+
     fn roster(&self) -> Roster {
         self.roster.clone().unwrap_or_else(Roster::standard)
     }
@@ -62,6 +67,7 @@ struct SavedProvider {
 
 pub struct Settings {
     db: Db,
+    cluster: Cluster,
     vault: Vault,
     fixed_model: Option<String>,
     from_environment: Vec<Connection>,
@@ -79,17 +85,23 @@ impl Changes {
 }
 
 impl Settings {
-    pub(super) async fn load(db: Db, config: &Config) -> anyhow::Result<Self> {
-        let row: Option<(String,)> = db.row(sql!("SELECT value FROM settings WHERE name = 'app'")).await?;
-        let saved: Saved = row.map(|(value,)| serde_json::from_str(&value)).transpose()?.unwrap_or_default();
+    pub(super) async fn load(db: Db, cluster: Cluster, vault: Vault, config: &Config) -> anyhow::Result<Self> {
+        let saved = Saved::read(&db).await?;
         Ok(Self {
             db,
-            vault: Vault::open(&config.data_dir.join("secret.key"))?,
+            cluster,
+            vault,
             fixed_model: config.variable("HOPWIRE_MODEL").map(str::to_owned),
             from_environment: Connection::all_from(config).map_err(anyhow::Error::msg)?,
             saved: watch::Sender::new(saved.with_prices_worked_out()),
             saving: Mutex::new(()),
         })
+    }
+
+    pub(super) async fn reload(&self) -> Result<()> {
+        let _one_at_a_time = self.saving.lock().await;
+        self.saved.send_replace(Saved::read(&self.db).await?.with_prices_worked_out());
+        Ok(())
     }
 
     pub(super) fn changes(&self) -> Changes {
@@ -220,12 +232,14 @@ impl Settings {
 
     async fn change(&self, change: impl FnOnce(&mut Saved)) -> Result<SettingsView> {
         let _one_at_a_time = self.saving.lock().await;
-        let mut saved = self.saved.borrow().clone();
+        let _on_one_server = self.cluster.claim("settings").await?;
+        let mut saved = Saved::read(&self.db).await?;
         change(&mut saved);
         let upsert =
             "INSERT INTO settings (name, value) VALUES ('app', $1) ON CONFLICT (name) DO UPDATE SET value = $1";
         self.db.write([sql!(upsert, serde_json::to_string(&saved)?)]).await?;
         self.saved.send_replace(saved.with_prices_worked_out());
+        self.cluster.tell(|| Notice::Settings);
         Ok(self.view())
     }
 

@@ -29,7 +29,8 @@ pub(super) struct Spender<'a> {
     pub purse: Option<&'a Purse>,
 }
 
-/// A daily cap of one chatbot, within the cap on everything.
+/// A daily cap of one chatbot, token or form, within the cap on everything.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Purse {
     pub id: String,
     pub usd: f64,
@@ -123,7 +124,10 @@ impl Entry {
 
             // Calls of known price that are still in flight may give some of their money back.
             let waits = amount.is_some() && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0);
-            let purses = [(None, "Settings"), (spender.purse.map(|purse| purse.id.clone()), "the chatbot's limits")];
+            let purses = [
+                (None, "Settings"),
+                (spender.purse.map(|purse| purse.id.clone()), "the limits of the chatbot or the token"),
+            ];
             for ((usd, calls), (purse, place)) in
                 caps.into_iter().zip(purses).filter_map(|(cap, purse)| Some((cap?, purse)))
             {

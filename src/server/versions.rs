@@ -10,7 +10,7 @@ const PAGE_BATCHES: u64 = 200;
 
 /// The entries up to revision `until`, or the newest.
 pub async fn timeline(app: &App, caller: &Caller, id: &str, until: Option<u64>) -> Result<Timeline> {
-    let room = app.rooms.open(caller, id).await?;
+    let room = app.rooms.view(caller, id).await?;
     let (graph, until) = room.graph_at(room.lock().await?, until).await?;
     let after = until.saturating_sub(PAGE_BATCHES);
     let rows = sql!(

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::db::sql;
-use super::{App, Caller, Result, age_seconds, new_id, now_ms, runs, turns};
+use super::{App, Caller, Result, age_seconds, new_id, now_ms, runs, sharing, turns};
 use crate::domain::graph::{Graph, Node, problems};
 use crate::domain::protocol::{
     Editor, Event, Failure, Workflow, WorkflowEdge, WorkflowList, WorkflowNode, WorkflowSummary,
 };
+use crate::domain::team::Role;
 use crate::domain::templates::Template;
 use crate::domain::words::clip;
 
@@ -37,11 +38,10 @@ pub async fn create(app: &App, caller: &Caller, name: &str, template: Option<&st
 pub async fn insert(app: &App, caller: &Caller, name: &str, graph: &Graph, copy_of: Option<&str>) -> Result<String> {
     let id = new_id();
     let workflow = sql!(
-        "INSERT INTO workflows (id, owner, name, thread_id, node_count, deleted, updated_at) VALUES ($1, $2, $3, $4, $5, 0, $6)",
+        "INSERT INTO workflows (id, owner, name, node_count, deleted, updated_at) VALUES ($1, $2, $3, $4, 0, $5)",
         &id,
-        &caller.0,
+        &caller.id,
         checked_name(name)?,
-        new_id(),
         graph.len(),
         now_ms(),
     );
@@ -56,7 +56,7 @@ pub async fn insert(app: &App, caller: &Caller, name: &str, graph: &Graph, copy_
 }
 
 pub async fn duplicate(app: &App, caller: &Caller, id: &str) -> Result<String> {
-    let room = app.rooms.open(caller, id).await?;
+    let room = app.rooms.view(caller, id).await?;
     let state = room.lock().await?;
     insert(app, caller, &format!("{} copy", clip(&state.name, MAX_NAME_CHARS - 6)), &state.graph, Some(id)).await
 }
@@ -64,28 +64,30 @@ pub async fn duplicate(app: &App, caller: &Caller, id: &str) -> Result<String> {
 pub async fn list(app: &App, caller: &Caller, deleted: bool, search: &str, offset: u32) -> Result<WorkflowList> {
     let literal = search.trim().replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('\0', " ");
     let found = sql!(
-        "SELECT id, name, node_count, updated_at FROM workflows
-         WHERE owner = $1 AND deleted = $2 AND lower(name) LIKE lower($3) ESCAPE '!'
+        "SELECT id, name, node_count, updated_at, owner FROM workflows
+         WHERE (owner = $1 OR (deleted = 0 AND id IN (SELECT workflow_id FROM shares WHERE user_id = $1)))
+         AND deleted = $2 AND lower(name) LIKE lower($3) ESCAPE '!'
          ORDER BY updated_at DESC LIMIT $4 OFFSET $5",
-        &caller.0,
+        &caller.id,
         deleted,
         format!("%{}%", clip(&literal, 1_000)),
         PAGE + 1,
         offset,
     );
-    let rows: Vec<(String, String, i64, i64)> = app.db.rows(found).await?;
+    let rows: Vec<(String, String, i64, i64, String)> = app.db.rows(found).await?;
 
-    let summary = |(id, name, nodes, updated_at): (String, String, i64, i64)| WorkflowSummary {
+    let summary = |(id, name, nodes, updated_at, owner): (String, String, i64, i64, String)| WorkflowSummary {
         id,
         name,
         nodes: nodes as u32,
         age_seconds: age_seconds(updated_at),
+        shared: owner != caller.id,
     };
     Ok(WorkflowList { has_more: rows.len() > PAGE, workflows: rows.into_iter().take(PAGE).map(summary).collect() })
 }
 
 pub async fn get(app: &App, caller: &Caller, id: &str) -> Result<Workflow> {
-    let room = app.rooms.open(caller, id).await?;
+    let room = app.rooms.view(caller, id).await?;
     let state = room.lock().await?;
     let graph = &state.graph;
     let node = |node: &Node| {
@@ -105,20 +107,23 @@ pub async fn get(app: &App, caller: &Caller, id: &str) -> Result<Workflow> {
             problems: problems(graph, node),
         }
     };
-    Ok(Workflow {
+    let workflow = Workflow {
         id: room.id.clone(),
         name: state.name.clone(),
         revision: state.revision,
         nodes: graph.nodes().map(node).collect(),
         edges: graph.edges().map(|edge| graph.ends(edge)).map(|(from, to)| WorkflowEdge { from, to }).collect(),
-    })
+    };
+    sharing::shown(app, id, workflow).await
 }
 
 /// All that the editor starts from.
 pub async fn editor(app: &App, caller: &Caller, id: &str) -> Result<Editor> {
-    let room = app.rooms.open(caller, id).await?;
+    app.components.catch_up().await?;
+    let room = app.rooms.view(caller, id).await?;
     let state = room.lock_even_if_deleted().await?;
-    Ok(Editor {
+    let editor = Editor {
+        role: room.role,
         id: room.id.clone(),
         name: state.name.clone(),
         deleted: state.deleted,
@@ -127,7 +132,8 @@ pub async fn editor(app: &App, caller: &Caller, id: &str) -> Result<Editor> {
         thread: turns::thread::newest(app, &room, &state, 0).await?,
         setup: app.settings.setup(),
         components: super::components::list(app).components,
-    })
+    };
+    sharing::shown(app, id, editor).await
 }
 
 pub async fn rename(app: &App, caller: &Caller, id: &str, name: &str) -> Result<()> {
@@ -141,9 +147,9 @@ pub async fn rename(app: &App, caller: &Caller, id: &str, name: &str) -> Result<
 
 /// Moves a workflow to the trash, or back.
 pub async fn set_deleted(app: &Arc<App>, caller: &Caller, id: &str, deleted: bool) -> Result<()> {
-    let room = app.rooms.open(caller, id).await?;
+    let room = app.rooms.open_as(caller, id, Role::Owner).await?;
     runs::stop_all_in(app, caller, id).await?;
-    let mut state = turns::lock_with_no_live_turn(app, &room).await?;
+    let mut state = turns::lock_with_no_ones_turn(app, &room).await?;
     app.db
         .write([sql!("UPDATE workflows SET deleted = $2, updated_at = $3 WHERE id = $1", id, deleted, now_ms())])
         .await?;
@@ -153,7 +159,7 @@ pub async fn set_deleted(app: &Arc<App>, caller: &Caller, id: &str, deleted: boo
 }
 
 pub async fn purge(app: &App, caller: &Caller, id: &str) -> Result<()> {
-    let room = app.rooms.open(caller, id).await?;
+    let room = app.rooms.open_as(caller, id, Role::Owner).await?;
     let state = room.lock_even_if_deleted().await?;
     if !state.deleted {
         return Err(Failure::conflict("Only a workflow in the trash can be deleted for good."));

@@ -26,6 +26,19 @@ pub fn go_to(path: &str) {
     let _ = window().location().set_href(path);
 }
 
+pub fn own_url(path: &str) -> String {
+    window().location().origin().unwrap_or_default() + path
+}
+
+/// For the routes that are not server functions.
+pub async fn post(path: &str, body: &serde_json::Value) -> Result<(), Failure> {
+    let send = async {
+        let response = gloo_net::http::Request::post(path).json(body)?.send().await?;
+        Ok(if response.ok() { Ok(()) } else { Err(response.json().await?) })
+    };
+    send.await.unwrap_or_else(|_: gloo_net::Error| Err(Failure::unreachable()))
+}
+
 pub fn copy(text: &str) {
     let _ = window().navigator().clipboard().write_text(text);
 }

@@ -57,9 +57,9 @@ pub fn input(label: &str, kind: &'static str, placeholder: &'static str, value: 
     labelled(label.to_owned(), control.into_any())
 }
 
-pub fn area(label: &'static str, placeholder: &'static str, value: Bound<String>) -> AnyView {
+pub fn area(label: &str, placeholder: &'static str, value: Bound<String>) -> AnyView {
     let control = view! {
-        <textarea aria-label=label placeholder=placeholder prop:value=value.get on:input=move |event| value.set.run(event_target_value(&event))></textarea>
+        <textarea aria-label=label.to_owned() placeholder=placeholder prop:value=value.get on:input=move |event| value.set.run(event_target_value(&event))></textarea>
     };
     labelled(label.to_owned(), control.into_any())
 }
@@ -117,6 +117,26 @@ pub fn check(label: &str, value: Bound<bool>) -> AnyView {
         </label>
     }
     .into_any()
+}
+
+/// Whether a list has one value.
+pub fn ticked<T: Clone + PartialEq + Send + Sync>(list: Bound<Vec<T>>, value: T) -> Bound<bool> {
+    let own = value.clone();
+    Bound::new(
+        move || list.get.read().contains(&own),
+        move |on: bool| {
+            let others = list.get.get_untracked().into_iter().filter(|other| *other != value);
+            list.set.run(others.chain(on.then(|| value.clone())).collect());
+        },
+    )
+}
+
+pub fn card(fields: AnyView, submit: impl Fn() + 'static) -> AnyView {
+    let submit: Box<dyn Fn(leptos::ev::SubmitEvent)> = Box::new(move |event| {
+        event.prevent_default();
+        submit();
+    });
+    view! { <form class="card form" on:submit=submit>{fields}</form> }.into_any()
 }
 
 /// How a form's last request went.

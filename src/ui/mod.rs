@@ -15,6 +15,7 @@ mod memory;
 mod parts;
 mod runs;
 mod settings;
+mod team;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,7 @@ use crate::domain::chatbot::{Chatbot, Chatbots, Visit};
 use crate::domain::components::{Components, StoredComponent};
 use crate::domain::memory::BackendForm;
 use crate::domain::protocol::{Editor, SettingsView, Setup, WorkflowList};
+use crate::domain::team::{Form, Me, People, Tokens};
 
 /// Runs before the first paint, which the wasm would be too late for.
 #[cfg(feature = "ssr")]
@@ -41,8 +43,17 @@ pub enum Page {
     Chatbots(Chatbots),
     Chatbot { chatbot: Box<Chatbot>, visit: Box<Visit>, backends: Vec<BackendForm> },
     Visit(Box<Visit>),
+    SignIn { next: String, has_oidc: bool },
+    Join { invitation: String, email: Option<String>, has_oidc: bool },
+    Account { tokens: Tokens, people: Option<People> },
+    Form(Form),
     Error(String),
     VisitError(String),
+}
+
+/// Call while a view is being built.
+fn me() -> Me {
+    use_context().unwrap_or_default()
 }
 
 impl Page {
@@ -56,6 +67,10 @@ impl Page {
             Self::Chatbots(list) => chatbots::list_page(list),
             Self::Chatbot { chatbot, visit, backends } => chatbots::settings_page(*chatbot, *visit, backends),
             Self::Visit(visit) => chatbots::visit_page(*visit),
+            Self::SignIn { next, has_oidc } => team::sign_in::sign_in_page(next, has_oidc),
+            Self::Join { invitation, email, has_oidc } => team::sign_in::join_page(invitation, email, has_oidc),
+            Self::Account { tokens, people } => team::account::page(tokens, people),
+            Self::Form(form) => team::filling::page(form),
             Self::VisitError(message) => parts::visitors_error_page(message),
             Self::Error(message) => parts::error_page(message),
         }
@@ -70,10 +85,11 @@ pub fn shell(page: Page, options: LeptosOptions) -> impl IntoView {
         Page::Chatbots(_) | Page::Chatbot { .. } => "Chatbots · Hopwire".to_owned(),
         Page::Components(_) | Page::Component(_) => "Components · Hopwire".to_owned(),
         Page::Visit(visit) => visit.look.name.clone(),
+        Page::Form(form) => form.name.clone(),
         _ => "Hopwire".to_owned(),
     };
     // With no `<` in it, no text can close the script element.
-    let data = serde_json::to_string(&page).unwrap_or_default().replace('<', "\\u003c");
+    let data = serde_json::to_string(&(&page, me())).unwrap_or_default().replace('<', "\\u003c");
     view! {
         <!DOCTYPE html>
         <html lang="en">
@@ -98,11 +114,12 @@ pub fn shell(page: Page, options: LeptosOptions) -> impl IntoView {
 pub fn hydrate() -> Result<(), wasm_bindgen::JsError> {
     console_error_panic_hook::set_once();
     let data = document().get_element_by_id(DATA_ELEMENT).and_then(|element| element.text_content());
-    let page: Page = serde_json::from_str(&data.unwrap_or_default())?;
+    let (page, me): (Page, Me) = serde_json::from_str(&data.unwrap_or_default())?;
     if let Page::Editor(editor) = &page {
         crate::domain::components::kinds::install(editor.components.iter());
     }
     leptos::mount::hydrate_body(move || {
+        provide_context(me);
         let view = page.view();
         Effect::new(|| _ = document().body().map(|body| body.set_attribute("data-hydrated", "")));
         view

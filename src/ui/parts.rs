@@ -120,9 +120,32 @@ pub fn error_page(message: String) -> AnyView {
 /// The top bar of the pages that list things.
 pub fn section_bar(current: &'static str) -> AnyView {
     let link = |(path, name): (&'static str, &'static str)| view! { <a href=path aria-current=(name == current).then_some("page")>{name}</a> };
-    let sections =
-        [("/", "Workflows"), ("/components", "Components"), ("/chatbots", "Chatbots"), ("/settings", "Settings")];
-    top_bar(view! { <nav aria-label="Sections">{sections.map(link).collect_view()}</nav><span class="spacer"></span>{theme_button()} }.into_any())
+    let me = super::me();
+    let account = if me.name.is_some() { "Account" } else { "API tokens" };
+    let sections = [
+        ("/", "Workflows"),
+        ("/components", "Components"),
+        ("/chatbots", "Chatbots"),
+        ("/settings", "Settings"),
+        ("/account", account),
+    ];
+    let links = sections.into_iter().filter(|(path, _)| me.admin || *path != "/settings").map(link).collect_view();
+    top_bar(view! { <nav aria-label="Sections">{links}</nav><span class="spacer"></span>{theme_button()} }.into_any())
+}
+
+pub fn copyable(test_id: &'static str, text: Signal<String>) -> AnyView {
+    let copied = RwSignal::new(false);
+    let copy = move |_| {
+        browser::copy(&text.get_untracked());
+        copied.set(true);
+    };
+    view! {
+        <div class="row">
+            <code class="snippet spacer" data-testid=test_id>{text}</code>
+            <button type="button" class="button" on:click=copy>{move || if copied.get() { "Copied" } else { "Copy" }}</button>
+        </div>
+    }
+    .into_any()
 }
 
 /// For what cannot be undone: the first click only asks.

@@ -88,6 +88,6 @@ async fn the_server_says_why_it_will_not_start() {
         assert!(!output.status.success());
         String::from_utf8(output.stderr).unwrap()
     };
-    assert_has(&refusal("0.0.0.0:0"), "loopback only");
+    assert_has(&refusal("nowhere"), "is not HOST:PORT");
     assert_has(&refusal("127.0.0.1:0"), "Another Hopwire is using");
 }

@@ -13,6 +13,7 @@ use crate::domain::templates::TEMPLATES;
 use crate::domain::words::{choices, clip, listing};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Agent {
     pub id: String,
     pub name: String,
@@ -26,6 +27,7 @@ pub struct Agent {
 
 /// All that the editor needs to know of an agent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct AgentCard {
     pub id: String,
     pub name: String,
@@ -175,6 +177,7 @@ impl Agent {
 
 /// Which agent answers by default, and which are offered as Tools.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Roster {
     pub main: String,
     pub tools: Vec<String>,

@@ -58,7 +58,10 @@ impl Seen {
 impl Parked {
     /// A fresh agent, from the thread's earlier turns (oldest first) and the present graph.
     pub fn seed(agent: &Agent, earlier: &[Earlier], turn: &Turn, graph: &Graph, revision: u64) -> Self {
-        let messages = super::seed::messages(agent, earlier, turn, graph);
+        Self::new(agent, super::seed::messages(agent, earlier, turn, graph), revision)
+    }
+
+    pub fn new(agent: &Agent, messages: Vec<Message>, revision: u64) -> Self {
         Self {
             version: VERSION,
             agent: agent.id.clone(),

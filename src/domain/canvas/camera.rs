@@ -6,7 +6,7 @@ use crate::domain::graph::Point;
 const MIN_ZOOM: f64 = 0.01;
 const MAX_ZOOM: f64 = 2.5;
 /// Screen pixels left free around a fitted graph, enough to clear the toolbar.
-const FIT_MARGIN: Point = Point::new(32.0, 72.0);
+const FIT_MARGIN: Point = Point::new(32.0, 112.0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {

@@ -9,6 +9,7 @@ const MAX_PORTS: usize = 40;
 const MAX_OPTIONS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Component {
     #[serde(flatten)]
     pub interface: Interface,
@@ -20,6 +21,7 @@ pub struct Component {
 
 /// All that a node needs to know of a component.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Interface {
     pub id: String,
@@ -33,6 +35,7 @@ pub struct Interface {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Prop {
     pub name: String,
     #[serde(rename = "type")]
@@ -46,6 +49,7 @@ pub struct Prop {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum PropType {
     #[default]
@@ -96,6 +100,7 @@ fn names<'de, D: Deserializer<'de>>(written: D) -> Result<Vec<String>, D::Error>
 
 /// Something wrong with a component.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Fault {
     /// `html`, `css` or `props`.
     pub part: String,

@@ -22,11 +22,13 @@ use serde::{Deserialize, Serialize};
 pub const PAGE_KIND: &str = "page";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Components {
     pub components: Vec<Interface>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct StoredComponent {
     #[serde(flatten)]
     pub component: Component,
@@ -36,6 +38,7 @@ pub struct StoredComponent {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Preview {
     /// A whole document that needs no network; absent if there are faults.
     pub html: Option<String>,

@@ -15,6 +15,7 @@ const PREVIEW_HEAD: &str = "<meta http-equiv=\"Content-Security-Policy\" content
 const ALONE: &str = "main { display: grid; min-height: 100vh; align-content: center; } main:has(> * > :not(section, header, footer)) { padding: 16px; } main:has(> * > :is(button, a, span)) { justify-items: center; }";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Block {
     /// Names all of the rest.
     pub digest: String,

@@ -106,6 +106,22 @@ impl WorkflowFile {
         }
     }
 
+    /// Drops each setting that its node would refuse, so that the node is kept. Says which.
+    pub fn drop_unfit_settings(&mut self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for FileNode { id, kind, title, settings, .. } in &mut self.nodes {
+            settings.retain(|name, value| {
+                let refusal =
+                    super::catalog::Kind::named(kind).and_then(|kind| kind.setting(name)?.accept(value).err());
+                let node = title.as_ref().unwrap_or(id);
+                refusal
+                    .map(|reason| problems.push(format!("The setting {name} of {node} did not carry over. {reason}")))
+                    .is_none()
+            });
+        }
+        problems
+    }
+
     pub fn operations(&self) -> Vec<Operation> {
         let (mut operations, mut later) = (Vec::new(), Vec::new());
         for FileNode { id, kind, title, position, size, group, locked, bypassed, comment, settings } in

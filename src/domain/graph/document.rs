@@ -14,6 +14,7 @@ pub type Settings = BTreeMap<String, Value>;
 
 /// A node's identity for its whole life. An id can be used again; a key never is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Key(u32);
 
 impl Key {
@@ -29,6 +30,7 @@ impl From<u32> for Key {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Point {
     pub x: f64,
     pub y: f64,

@@ -28,6 +28,9 @@ pub struct Batch {
     /// A person's name, where there are accounts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub author: Option<String>,
+    /// That person's id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
     pub changes: Vec<Change>,
 }
 

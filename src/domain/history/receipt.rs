@@ -13,6 +13,7 @@ const MAX_LINES: usize = 100;
 const VALUE_CHARS: usize = 80;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Receipt {
     /// Counts the changes beyond the listed lines too.
     pub total: usize,
@@ -25,6 +26,7 @@ pub struct Receipt {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ReceiptLine {
     pub mark: Mark,
     pub subject: String,
@@ -34,6 +36,7 @@ pub struct ReceiptLine {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Mark {
     Added,
@@ -117,15 +120,15 @@ fn line<'a>(change: &Change, node: impl Fn(Key) -> Option<&'a Node>) -> Option<R
             let node = node(*key)?;
             let (before, after) =
                 differing_words(&shown(node, field.name(), before), &shown(node, field.name(), after));
+            let switched = |is_on: bool, on: &str, off: &str| {
+                Some(plain(Mark::Changed, format!("{} {}", if is_on { on } else { off }, node.title)))
+            };
             let subject = match field {
                 Field::Position => return Some(plain(Mark::Changed, format!("Moved {}", node.title))),
                 Field::Size => return Some(plain(Mark::Changed, format!("Resized {}", node.title))),
-                Field::Group => {
-                    return Some(plain(
-                        Mark::Changed,
-                        format!("{} {}", if after.is_empty() { "Ungrouped" } else { "Grouped" }, node.title),
-                    ));
-                }
+                Field::Group => return switched(!after.is_empty(), "Grouped", "Ungrouped"),
+                Field::Locked => return switched(after == "true", "Locked", "Unlocked"),
+                Field::Bypassed => return switched(after == "true", "Bypassed", "Stopped bypassing"),
                 Field::Title => "Title".to_owned(),
                 _ if node.spec().shown_settings().map(|setting| setting.name).eq([field.name()]) => node.title.clone(),
                 _ => format!("{}, {}", node.title, field.name()),

@@ -8,6 +8,7 @@ use crate::domain::graph::{Change, Graph};
 const SHOWN_LINES: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Timeline {
     /// Newest first.
     pub entries: Vec<Moment>,
@@ -18,6 +19,7 @@ pub struct Timeline {
 
 /// The batches of one step that follow each other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Moment {
     /// The state after it.
     pub revision: u64,
@@ -28,6 +30,7 @@ pub struct Moment {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Version {
     pub revision: u64,
     pub name: String,

@@ -16,6 +16,7 @@ use super::words::{choices, clip};
 pub const NO_MEMORY: &str = "none";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     #[default]
@@ -25,6 +26,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ChatMessage {
     pub role: Role,
     pub text: String,
@@ -73,6 +75,7 @@ pub fn transcript(messages: &[ChatMessage], chars: usize) -> String {
 
 /// A backend and its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct MemoryChoice {
     pub backend: String,
     #[serde(flatten)]
@@ -115,6 +118,7 @@ impl MemoryChoice {
 
 /// What a settings form is drawn from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct BackendForm {
     pub id: String,
     pub label: String,
@@ -123,6 +127,7 @@ pub struct BackendForm {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct BackendField {
     pub name: String,
     pub label: String,
@@ -133,6 +138,7 @@ pub struct BackendField {
 
 /// One of a workflow's past conversations.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Conversation {
     pub thread_id: String,
     pub title: String,
@@ -144,6 +150,7 @@ pub struct Conversation {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Conversations {
     pub conversations: Vec<Conversation>,
     /// The offset from which there are more.

@@ -37,6 +37,7 @@ impl Log {
             let (revision, request_id) = (self.batches.len() as u64 + 1, Some(edit.request_id.clone()));
             self.batches.push(Batch {
                 author: None,
+                by: None,
                 revision,
                 request_id,
                 step: edit_step(&edit.group),
@@ -87,6 +88,7 @@ fn typing_collapses_until_sent_and_stays_over_what_arrives() {
 fn a_missed_batch_is_noticed() {
     let batch = Batch {
         author: None,
+        by: None,
         revision: 2,
         request_id: None,
         step: String::new(),

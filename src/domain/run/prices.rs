@@ -15,6 +15,7 @@ const USUAL_IMAGE_OUTPUT_TOKENS: u64 = 1_800;
 const MOST_IMAGE_TOKENS: usize = 4_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Prices {
     pub date: String,
     pub models: BTreeMap<String, Price>,
@@ -25,6 +26,7 @@ pub struct Prices {
 
 /// In US dollars.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     /// For a million tokens; for speech, a million characters.
@@ -99,6 +101,7 @@ impl Price {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Estimate {
     /// Of the calls whose price is known.
     pub usd: f64,

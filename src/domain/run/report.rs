@@ -8,6 +8,7 @@ use super::{Estimate, Item, cost_words};
 use crate::domain::words::count;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Plan {
     pub run: Vec<String>,
     pub cached: Vec<String>,
@@ -19,6 +20,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct NodeError {
     pub node: String,
     pub title: String,
@@ -35,6 +37,7 @@ impl NodeError {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
     #[default]
@@ -62,6 +65,7 @@ impl RunStatus {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Run {
     pub id: String,
     pub status: RunStatus,
@@ -95,6 +99,7 @@ impl Run {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Review {
     pub node: String,
     pub title: String,
@@ -102,6 +107,7 @@ pub struct Review {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Candidate {
     /// What to send back to approve it.
     pub key: String,
@@ -110,11 +116,13 @@ pub struct Candidate {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Runs {
     pub runs: Vec<Run>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum NodeState {
     #[default]
@@ -132,6 +140,7 @@ pub enum NodeState {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct NodeView {
     pub state: NodeState,
     pub error: Option<String>,
@@ -149,6 +158,7 @@ pub struct NodeView {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Takes {
     /// Counts from 0.
     pub chosen: u32,
@@ -157,6 +167,7 @@ pub struct Takes {
 
 /// What the editor shows beside Run and on the nodes in view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Status {
     pub out_of_date: u32,
     pub total: u32,
@@ -171,6 +182,7 @@ pub struct Status {
 
 /// One call of a node, for the viewer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ResultRow {
     pub index: u32,
     pub label: String,
@@ -180,6 +192,7 @@ pub struct ResultRow {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Results {
     pub rows: Vec<ResultRow>,
     pub stale: bool,
@@ -187,6 +200,7 @@ pub struct Results {
 
 /// A result node before and after a turn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Difference {
     pub title: String,
     pub before: Item,
@@ -194,12 +208,14 @@ pub struct Difference {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Differences {
     pub differences: Vec<Difference>,
 }
 
 /// What the owner lets be spent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Budget {
     /// A run that would cost more asks first.
     pub threshold_usd: f64,
@@ -215,6 +231,7 @@ impl Default for Budget {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Spent {
     pub usd: f64,
     pub calls: u32,
@@ -222,6 +239,7 @@ pub struct Spent {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Spending {
     /// Newest first, by UTC date.
     pub days: Vec<(String, Spent)>,

@@ -11,6 +11,7 @@ use crate::domain::graph::Node;
 const MAX_TEXT_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Item {
     Text(Arc<str>),
@@ -19,6 +20,7 @@ pub enum Item {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct File {
     pub asset: Arc<str>,
     pub medium: Medium,

@@ -70,7 +70,7 @@ pub(super) fn begin(question: Question) {
 
 async fn give(question: Question) {
     let Question { app, bot, memory, thread, pieces, .. } = &question;
-    let limits = bot.settings.limits;
+    let (limits, _busy) = (bot.settings.limits, app.busy.token());
     let answer = Answer {
         question: &question,
         purse: Purse { id: bot.id.clone(), usd: limits.daily_usd, unknown_calls: limits.daily_unknown_calls },
@@ -170,7 +170,7 @@ impl Answer<'_> {
         let Question { app, message, .. } = self.question;
         let (text, step) =
             (|progress: Progress| self.hear(progress), |label: &str| self.add(Piece::Step(label.to_owned())));
-        let items = published.answer(app, message, &history, Guest::new(&self.purse, &text, &step), MAX_TIME).await?;
+        let items = published.answer(app, message, &history, Guest::new(&self.purse, &text, &step)).await?;
         let whole = items.iter().filter_map(Item::as_text).collect::<Vec<_>>().join("\n\n");
         let streamed = self.reply.lock().text.trim_end().to_owned();
         self.add(Piece::Text(whole.strip_prefix(&streamed).unwrap_or(&whole).to_owned()));

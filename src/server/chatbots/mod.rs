@@ -37,7 +37,7 @@ impl Bot {
 
     async fn owned(app: &App, caller: &Caller, id: &str) -> Result<Self> {
         Some(Self::find(app, id).await?)
-            .filter(|bot| bot.owner == caller.0)
+            .filter(|bot| bot.owner == caller.id)
             .ok_or_else(|| Failure::not_found("chatbot"))
     }
 
@@ -93,7 +93,7 @@ fn origin(typed: &str) -> Result<String> {
 
 pub async fn create(app: &App, caller: &Caller, settings: BotSettings) -> Result<String> {
     let id = new_id();
-    let mut bot = Bot { id: id.clone(), settings, owner: caller.0.clone(), published: None, last_error: None };
+    let mut bot = Bot { id: id.clone(), settings, owner: caller.id.clone(), published: None, last_error: None };
     if let Some(Published { graph, .. }) = bot.publish(app, caller).await? {
         let from_input = |key| graph.node(key).is_some_and(|node| node.kind == INPUT_KIND);
         bot.settings.look.accepts_images = graph.edges().any(|edge| edge.output == "images" && from_input(edge.from));
@@ -115,6 +115,10 @@ pub async fn update(app: &App, caller: &Caller, id: &str, changes: Value) -> Res
         Failure::bad_request(format!("The settings do not fit: {}.", clip(&error.to_string(), 300)))
     })?;
     let before = std::mem::replace(&mut bot.settings, settings);
+    let (old, new) = (before.limits, bot.settings.limits);
+    if !caller.admin && (new.daily_usd > old.daily_usd || new.daily_unknown_calls > old.daily_unknown_calls) {
+        return Err(Failure::new(403, "Only an administrator may raise a chatbot's daily cap."));
+    }
     if before.workflow_id != bot.settings.workflow_id {
         bot.publish(app, caller).await?;
     }
@@ -146,7 +150,7 @@ pub async fn get(app: &App, caller: &Caller, id: &str) -> Result<Chatbot> {
 pub async fn list(app: &App, caller: &Caller) -> Result<Chatbots> {
     let rows = app
         .db
-        .rows(sql!("SELECT id, settings FROM chatbots WHERE owner = $1 ORDER BY created_at DESC", &caller.0))
+        .rows(sql!("SELECT id, settings FROM chatbots WHERE owner = $1 ORDER BY created_at DESC", &caller.id))
         .await?;
     let summary = |(id, settings): (String, String)| {
         let BotSettings { look, workflow_id, .. } = serde_json::from_str(&settings)?;

@@ -4,11 +4,14 @@ mod writer;
 
 use futures::TryStreamExt;
 use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
+use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyPool, Arguments, ConnectOptions, Executor, FromRow};
 
 use super::Config;
 
+pub const FILE: &str = "hopwire.db";
+pub static MIGRATIONS: Migrator = sqlx::migrate!();
 /// Every commit reaches the disk before it is acknowledged.
 const SQLITE_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 30000;";
 
@@ -82,27 +85,36 @@ pub struct Db {
 pub trait Row: for<'r> FromRow<'r, AnyRow> + Send + Unpin {}
 impl<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin> Row for T {}
 
+pub async fn connect(config: &Config, connections: u32) -> anyhow::Result<AnyPool> {
+    sqlx::any::install_default_drivers();
+    let options = AnyPoolOptions::new().max_connections(connections);
+    if let Some(url) = config.database_url() {
+        return Ok(options.connect(url).await?);
+    }
+    let file = SqliteConnectOptions::new().filename(std::path::absolute(config.folder()?.join(FILE))?);
+    let options = options
+        .test_before_acquire(false)
+        .after_connect(|connection, _| Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) }));
+    Ok(options.connect_lazy(file.create_if_missing(true).to_url_lossy().as_str())?)
+}
+
+pub fn newest_schema() -> i64 {
+    MIGRATIONS.iter().map(|migration| migration.version).max().unwrap_or(0)
+}
+
 impl Db {
     pub async fn open(config: &Config) -> anyhow::Result<Self> {
-        sqlx::any::install_default_drivers();
-        let options = |connections| AnyPoolOptions::new().max_connections(connections);
-        let (pool, writing) = match config.variable("HOPWIRE_DATABASE_URL") {
-            Some(url) => (options(8).connect(url).await?, options(1).connect(url).await?),
-            None => {
-                let file =
-                    SqliteConnectOptions::new().filename(std::path::absolute(config.data_dir.join("hopwire.db"))?);
-                let url = file.create_if_missing(true).to_url_lossy();
-                let sqlite = |connections| {
-                    options(connections).test_before_acquire(false).after_connect(|connection, _| {
-                        Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) })
-                    })
-                };
-                let writing = sqlite(1).connect(url.as_str()).await?;
-                (sqlite(4).connect_lazy(url.as_str())?, writing)
+        let (writing, is_shared) = (connect(config, 1).await?, config.database_url().is_some());
+        match MIGRATIONS.run(&writing).await {
+            Err(MigrateError::VersionMissing(_)) => {
+                anyhow::bail!("It was written by a newer Hopwire, and is left untouched. Update this one.")
             }
-        };
-        sqlx::migrate!().run(&writing).await?;
-        Ok(Self { pool, writer: writer::Writer::start(writing) })
+            migrated => migrated?,
+        }
+        Ok(Self {
+            pool: connect(config, if is_shared { 8 } else { 4 }).await?,
+            writer: writer::Writer::start(writing, is_shared),
+        })
     }
 
     pub async fn rows<T: Row>(&self, statement: Statement) -> sqlx::Result<Vec<T>> {

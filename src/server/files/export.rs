@@ -15,7 +15,7 @@ use crate::server::runs::carried;
 use crate::server::{App, Caller, Result, archive};
 
 pub async fn file(app: &App, caller: &Caller, id: &str, with_results: bool) -> Result<WorkflowFile> {
-    let room = app.rooms.open(caller, id).await?;
+    let room = app.rooms.view(caller, id).await?;
     let mut file = room.lock().await.map(|state| WorkflowFile::of(&state.name, &state.graph))?;
     let (library, used) =
         (app.components.library(), BTreeSet::from_iter(file.nodes.iter().filter_map(|node| kinds::id_of(&node.kind))));

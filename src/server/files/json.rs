@@ -48,7 +48,12 @@ pub fn read(reader: &mut dyn Read, store: Store) -> Result<(Value, Inline), Stri
         .deserialize(&mut parser)
         .and_then(|json| parser.end().map(|()| json));
     let json = json.map_err(|error| {
-        if error.is_syntax() || error.is_eof() {
+        if error.is_syntax() && error.column() == 0 {
+            format!(
+                "This is not valid JSON: {error}, which is the line break at the end of line {}.",
+                error.line().saturating_sub(1)
+            )
+        } else if error.is_syntax() || error.is_eof() {
             format!("This is not valid JSON: {error}.")
         } else {
             format!("This cannot be read: {error}.")

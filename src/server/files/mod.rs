@@ -51,8 +51,8 @@ fn read(app: &App, parcel: &Parcel, runtime: &tokio::runtime::Handle) -> Result<
 }
 
 /// A component that differs from one of the same id here comes in under another id.
-async fn add_components(app: &App, caller: &Caller, file: &mut WorkflowFile, problems: &mut Vec<String>) -> Result<()> {
-    let mut editing = app.components.edit(!file.components.is_empty()).await;
+pub async fn add_components(app: &App, file: &mut WorkflowFile, problems: &mut Vec<String>) -> Result<()> {
+    let mut editing = app.components.edit(!file.components.is_empty()).await?;
     for mut component in std::mem::take(&mut file.components) {
         let old = component.interface.id.clone();
         let is_free_or_same = |id: &str| {
@@ -77,7 +77,6 @@ async fn add_components(app: &App, caller: &Caller, file: &mut WorkflowFile, pro
             ));
         }
     }
-    let _ = caller;
     app.db.write(editing.writes()?).await?;
     editing.publish();
     Ok(())
@@ -87,7 +86,8 @@ pub async fn import(app: &Arc<App>, caller: &Caller, parcel: Parcel) -> Result<I
     let (shared, runtime) = (app.clone(), tokio::runtime::Handle::current());
     let (mut file, mut problems) =
         tokio::task::spawn_blocking(move || read(&shared, &parcel, &runtime)).await?.map_err(Failure::bad_request)?;
-    add_components(app, caller, &mut file, &mut problems).await?;
+    add_components(app, &mut file, &mut problems).await?;
+    problems.extend(file.drop_unfit_settings());
     let mut graph = Graph::default();
     let (applied, left_out) = apply_what_fits(&mut graph, file.operations(), &Rules::importer());
     if applied.is_empty() && !file.nodes.is_empty() {
@@ -116,7 +116,8 @@ pub async fn import(app: &Arc<App>, caller: &Caller, parcel: Parcel) -> Result<I
     file.results.retain(|_, rows| !rows.iter().flat_map(|row| &row.takes).flatten().flatten().any(is_lost));
 
     let id = workflows::insert(app, caller, &file.name, &graph, None).await?;
-    if let unplaced @ [_, ..] = &carried::adopt(app, &*app.rooms.open(caller, &id).await?, &file.results).await?[..] {
+    if let unplaced @ [_, ..] = &carried::adopt(app, &*app.rooms.open_for_server(&id).await?, &file.results).await?[..]
+    {
         problems.push(format!("These show their saved results, but will run again, since their inputs or their model are not known yet: {}.", clip(&listing(unplaced), 600)));
     }
     problems.dedup();

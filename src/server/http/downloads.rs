@@ -35,18 +35,27 @@ fn zip(app: Arc<App>, bundle: Bundle) -> Response {
     attachment(&bundle.name.clone(), "zip", "application/zip", Body::from_stream(bundle.zip(app)))
 }
 
-pub async fn workflow_zip(State(app): Shared, Path(id): Path<String>, Query(which): Query<Which>) -> Result<Response> {
-    let bundle = download::of_workflow(&app, &Caller::local(), &id, which.node.as_deref()).await?;
+pub async fn workflow_zip(
+    State(app): Shared,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(which): Query<Which>,
+) -> Result<Response> {
+    let bundle = download::of_workflow(&app, &caller, &id, which.node.as_deref()).await?;
     Ok(zip(app, bundle))
 }
 
-pub async fn run_zip(State(app): Shared, Path(id): Path<String>) -> Result<Response> {
-    let bundle = download::of_run(&app, &Caller::local(), &id).await?;
+pub async fn run_zip(State(app): Shared, caller: Caller, Path(id): Path<String>) -> Result<Response> {
+    let bundle = download::of_run(&app, &caller, &id).await?;
     Ok(zip(app, bundle))
 }
 
-pub async fn conversation(State(app): Shared, Path((id, thread)): Path<(String, String)>) -> Result<Response> {
-    let text = turns::conversations::as_markdown(&app, &Caller::local(), &id, &thread).await?;
+pub async fn conversation(
+    State(app): Shared,
+    caller: Caller,
+    Path((id, thread)): Path<(String, String)>,
+) -> Result<Response> {
+    let text = turns::conversations::as_markdown(&app, &caller, &id, &thread).await?;
     Ok(attachment("Conversation", "md", "text/markdown; charset=utf-8", text))
 }
 
@@ -57,24 +66,30 @@ pub struct WhichPage {
     item: usize,
 }
 
-async fn page(app: &App, workflow: &str, which: &WhichPage) -> Result<(String, Arc<Block>)> {
-    match views::block(app, &Caller::local(), workflow, &which.node, which.item).await? {
+async fn page(app: &App, caller: &Caller, workflow: &str, which: &WhichPage) -> Result<(String, Arc<Block>)> {
+    match views::block(app, caller, workflow, &which.node, which.item).await? {
         (_, true) => Err(Failure::conflict("The page is out of date. Run the workflow first.")),
         (block, false) => Ok((file_name(block.page.as_ref().map_or(&which.node, |(title, _)| title)), block)),
     }
 }
 
-pub async fn page_file(State(app): Shared, Path(id): Path<String>, Query(which): Query<WhichPage>) -> Result<Response> {
-    let (name, block) = page(&app, &id, &which).await?;
+pub async fn page_file(
+    State(app): Shared,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(which): Query<WhichPage>,
+) -> Result<Response> {
+    let (name, block) = page(&app, &caller, &id, &which).await?;
     Ok(attachment(&name, "html", "text/html; charset=utf-8", pages::single_file(&app, &block).await?))
 }
 
 pub async fn page_folder(
     State(app): Shared,
+    caller: Caller,
     Path(id): Path<String>,
     Query(which): Query<WhichPage>,
 ) -> Result<Response> {
-    let (name, block) = page(&app, &id, &which).await?;
+    let (name, block) = page(&app, &caller, &id, &which).await?;
     let (index, pictures) = pages::folder(&app, &block).await?;
     let pictures = iter(pictures).then(move |(asset, path)| {
         let app = app.clone();
@@ -84,13 +99,13 @@ pub async fn page_folder(
     Ok(attachment(&name, "zip", "application/zip", Body::from_stream(archive::zip(files))))
 }
 
-pub async fn workflow_json(State(app): Shared, Path(id): Path<String>) -> Result<Response> {
-    let file = export::file(&app, &Caller::local(), &id, false).await?;
+pub async fn workflow_json(State(app): Shared, caller: Caller, Path(id): Path<String>) -> Result<Response> {
+    let file = export::file(&app, &caller, &id, false).await?;
     Ok(attachment(&file_name(&file.name), "hopwire.json", "application/json", export::json(&file)?))
 }
 
-pub async fn workflow_archive(State(app): Shared, Path(id): Path<String>) -> Result<Response> {
-    let file = export::file(&app, &Caller::local(), &id, true).await?;
+pub async fn workflow_archive(State(app): Shared, caller: Caller, Path(id): Path<String>) -> Result<Response> {
+    let file = export::file(&app, &caller, &id, true).await?;
     Ok(attachment(
         &file_name(&file.name),
         "hopwire.zip",

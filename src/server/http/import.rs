@@ -30,7 +30,7 @@ async fn spool<E: std::error::Error + Send + Sync + 'static>(
 }
 
 /// The body is one file, or a form whose files are named by their paths in a folder.
-pub async fn import(State(app): State<Arc<App>>, request: Request) -> Result<Json<Imported>> {
+pub async fn import(State(app): State<Arc<App>>, caller: Caller, request: Request) -> Result<Json<Imported>> {
     let (folder, mut files) = (tempfile::tempdir_in(&app.scratch)?, Vec::new());
     if super::is_multipart(request.headers()) {
         let mut form = Multipart::from_request(request, &()).await.map_err(broken)?;
@@ -47,5 +47,5 @@ pub async fn import(State(app): State<Arc<App>>, request: Request) -> Result<Jso
         ));
     }
     let parcel = Parcel::of(files).map_err(Failure::bad_request)?;
-    tokio::spawn(async move { (files::import(&app, &Caller::local(), parcel).await, folder).0 }).await?.map(Json)
+    tokio::spawn(async move { (files::import(&app, &caller, parcel).await, folder).0 }).await?.map(Json)
 }

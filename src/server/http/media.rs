@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{Path, Query, State};
+use axum::extract::{FromRequest, Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 
 use crate::domain::catalog::Medium;
 use crate::domain::protocol::{Failure, Uploaded};
+use crate::domain::team::Access;
 use crate::server::media::Rendition;
-use crate::server::{App, Result};
+use crate::server::{App, Caller, Result, sharing};
 
 const FOREVER: &str = "private, max-age=31536000, immutable";
 /// A player that asks for the rest of a video gets it in pieces.
@@ -26,17 +27,34 @@ pub struct Expected {
 pub async fn upload(
     State(app): State<Arc<App>>,
     Query(expected): Query<Expected>,
-    bytes: Bytes,
+    caller: Caller,
+    request: axum::extract::Request,
 ) -> Result<Json<Uploaded>> {
-    app.media.add(bytes, expected.medium.unwrap_or(Medium::Any)).await.map(Json)
+    // Before the body is read, so that no stranger can fill the memory.
+    caller.require(Access::Edit).or_else(|_| caller.require(Access::Run))?;
+    let bytes = Bytes::from_request(request, &())
+        .await
+        .map_err(|broken| Failure::new(broken.status().as_u16(), broken.body_text()))?;
+    let uploaded = app.media.add(bytes, expected.medium.unwrap_or(Medium::Any)).await?;
+    sharing::shown(&app, &caller.id, uploaded).await.map(Json)
 }
 
-pub async fn original(State(app): State<Arc<App>>, Path(asset): Path<String>, request: HeaderMap) -> Result<Response> {
-    let (mime, length) = app.media.describe(&asset).await?;
+pub async fn original(
+    State(app): State<Arc<App>>,
+    Path(asset): Path<String>,
+    caller: Caller,
+    request: HeaderMap,
+) -> Result<Response> {
+    sharing::check_may_fetch(&app, &caller, &asset).await?;
+    serve(&app, &asset, &request).await
+}
+
+pub async fn serve(app: &App, asset: &str, request: &HeaderMap) -> Result<Response> {
+    let (mime, length) = app.media.describe(asset).await?;
     let headers =
         [(header::CONTENT_TYPE, mime.as_str()), (header::CACHE_CONTROL, FOREVER), (header::ACCEPT_RANGES, "bytes")];
     let Some(asked) = request.get(header::RANGE).and_then(|range| range.to_str().ok()) else {
-        return Ok((headers, app.media.read_range(&asset, 0..length).await?).into_response());
+        return Ok((headers, app.media.read_range(asset, 0..length).await?).into_response());
     };
     let range = http_range_header::parse_range_header(asked).and_then(|ranges| ranges.validate(length)).ok();
     let range = range
@@ -44,11 +62,12 @@ pub async fn original(State(app): State<Arc<App>>, Path(asset): Path<String>, re
         .ok_or_else(|| Failure::new(416, "That range is not in the file."))?;
     let (first, last) = (*range.start(), (*range.end()).min(range.start() + MAX_RANGE_BYTES));
     let part = [(header::CONTENT_RANGE, format!("bytes {first}-{last}/{length}"))];
-    Ok((StatusCode::PARTIAL_CONTENT, headers, part, app.media.read_range(&asset, first..last + 1).await?)
+    Ok((StatusCode::PARTIAL_CONTENT, headers, part, app.media.read_range(asset, first..last + 1).await?)
         .into_response())
 }
 
-pub async fn thumbnail(State(app): State<Arc<App>>, Path(asset): Path<String>) -> Result<Response> {
+pub async fn thumbnail(State(app): State<Arc<App>>, Path(asset): Path<String>, caller: Caller) -> Result<Response> {
+    sharing::check_may_fetch(&app, &caller, &asset).await?;
     let file = app.media.read(&asset, Rendition::Thumbnail).await?;
     Ok(([(header::CONTENT_TYPE, file.mime.as_str()), (header::CACHE_CONTROL, FOREVER)], file.bytes).into_response())
 }

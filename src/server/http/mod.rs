@@ -1,4 +1,4 @@
-//! The routes that are not server functions, and the rules that every request passes.
+//! The routes that are not pages or server functions, and the rules that every request passes.
 
 mod assets;
 mod chat;
@@ -6,61 +6,72 @@ mod downloads;
 mod guard;
 mod import;
 mod live;
+mod mcp;
 mod media;
+mod observe;
+mod routes;
+pub mod session;
 
 use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, header};
-use axum::middleware::from_fn;
-use axum::routing::{get, post};
-use tower_http::limit::RequestBodyLimitLayer;
-
+use axum::middleware::{from_fn, from_fn_with_state};
 pub use chat::Client;
 pub use guard::{is_loopback, page_policy};
+pub use routes::{Routes, Shapes};
+use tower_http::limit::RequestBodyLimitLayer;
 
 use super::App;
 use crate::domain::files::MAX_IMPORT_BYTES;
 use crate::domain::protocol::MAX_UPLOAD_BYTES;
+use crate::domain::team::Access::{Admin, Edit, Public, Read};
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 
 /// Adds the server's own routes to the pages and server functions, and guards them all.
-pub fn router(app: Arc<App>, pages_and_api: Router<Arc<App>>, site_root: &str) -> Router {
-    let limited = |routes: Router<Arc<App>>, bytes: usize| {
-        routes
-            .layer(RequestBodyLimitLayer::new(bytes))
-            .layer(from_fn(move |request, next| guard::size(bytes, request, next)))
+pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
+    let limited = |routes: Routes, bytes: usize| {
+        let declared = from_fn(move |request, next| guard::size(bytes, request, next));
+        routes.with(|router| {
+            router.layer(DefaultBodyLimit::disable()).layer(RequestBodyLimitLayer::new(bytes)).layer(declared)
+        })
     };
+    let schema =
+        ([(header::CONTENT_TYPE, "application/schema+json")], include_str!("../../../docs/workflow.schema.json"));
     let usual = pages_and_api
-        .route("/healthz", get("ok"))
-        .route("/live/{workflow}", get(live::connect))
-        .route("/media/{hash}", get(media::original))
-        .route("/media/{hash}/thumbnail", get(media::thumbnail))
-        .route("/w/{id}/results.zip", get(downloads::workflow_zip))
-        .route("/runs/{id}/results.zip", get(downloads::run_zip))
-        .route("/w/{id}/conversations/{thread}", get(downloads::conversation))
-        .route("/w/{id}/page.html", get(downloads::page_file))
-        .route("/w/{id}/page.zip", get(downloads::page_folder))
-        .route("/w/{id}/export.json", get(downloads::workflow_json))
-        .route("/w/{id}/export.zip", get(downloads::workflow_archive))
-        .route(
-            "/workflow.schema.json",
-            get((
-                [(header::CONTENT_TYPE, "application/schema+json")],
-                include_str!("../../../docs/workflow.schema.json"),
-            )),
-        )
-        .merge(chat::routes(&app))
-        .merge(assets::routes(site_root))
-        .layer(DefaultBodyLimit::disable());
-    let uploads = Router::new().route("/api/media/upload", post(media::upload)).layer(DefaultBodyLimit::disable());
-    let imports = Router::new().route("/api/workflows/import", post(import::import)).layer(DefaultBodyLimit::disable());
+        .get(Public, "/healthz", "200 while the server is ready", observe::health)
+        .get(Admin, "/metrics", "Prometheus metrics", observe::metrics)
+        .get(Public, "/workflow.schema.json", "The schema of an export", schema)
+        .get(Read, "/live/{workflow}", "The editor's WebSocket", live::connect)
+        .get(Public, "/media/{hash}", "A file, for someone signed in who may see it", media::original)
+        .get(Public, "/media/{hash}/thumbnail", "A picture, small", media::thumbnail)
+        .get(Read, "/w/{id}/results.zip", "The results that are up to date", downloads::workflow_zip)
+        .get(Read, "/runs/{id}/results.zip", "A run's results", downloads::run_zip)
+        .get(Read, "/w/{id}/conversations/{thread}", "A conversation, as Markdown", downloads::conversation)
+        .get(Read, "/w/{id}/page.html", "The page of ?node=, as one file", downloads::page_file)
+        .get(Read, "/w/{id}/page.zip", "The page of ?node=, as a folder", downloads::page_folder)
+        .get(Read, "/w/{id}/export.json", "The workflow, without media", downloads::workflow_json)
+        .get(Read, "/w/{id}/export.zip", "The workflow, with media and results", downloads::workflow_archive)
+        .post(Public, "/mcp", "MCP, with a bearer token", mcp::serve)
+        .merge(session::routes())
+        .merge(chat::routes(&app));
+    let uploads = Routes::default().post(
+        Public,
+        "/api/media/upload",
+        "Takes a file's bytes, with the scope edit or run",
+        media::upload,
+    );
+    let imports =
+        Routes::default().post(Edit, "/api/workflows/import", "Takes a workflow file's bytes", import::import);
     limited(usual, MAX_BODY_BYTES)
         .merge(limited(uploads, MAX_UPLOAD_BYTES))
         .merge(limited(imports, MAX_IMPORT_BYTES))
-        .layer(from_fn(guard::origin))
+        .with_openapi()
+        .merge(assets::routes(site_root))
+        .layer(from_fn_with_state(app.clone(), guard::admit))
+        .layer(from_fn(observe::record))
         .with_state(app)
 }
 

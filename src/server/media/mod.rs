@@ -1,19 +1,21 @@
 //! Files, stored under the hash of their content. Graphs, messages and results hold only the hash.
 
 mod inspect;
+mod objects;
 mod samples;
 pub mod table;
 
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use axum::body::Bytes;
 use object_store::ObjectStoreExt;
-use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use tokio::sync::Semaphore;
 
 pub use inspect::extension;
+pub use objects::Objects;
 
 use super::db::{Db, Statement, sql};
 use super::pixels::{Encoded, Source};
@@ -21,10 +23,18 @@ use super::{Result, now_ms};
 use crate::domain::catalog::{Medium, is_asset_hash};
 use crate::domain::protocol::{Failure, Uploaded};
 
+const MAX_HOLDINGS_KNOWN: usize = 20_000;
+
 #[derive(Clone)]
 pub struct Store {
     db: Db,
-    objects: std::sync::Arc<LocalFileSystem>,
+    objects: Objects,
+    /// Holders and hashes that are known to be in the database.
+    holdings: Arc<parking_lot::Mutex<HashSet<(String, String)>>>,
+}
+
+pub fn missing() -> Failure {
+    Failure::new(404, "There is no such upload on this server. Choose the file again.")
 }
 
 /// All but the original are upright and without metadata.
@@ -72,19 +82,28 @@ pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String>
 }
 
 impl Store {
-    pub fn open(db: Db, folder: &std::path::Path) -> anyhow::Result<Self> {
-        std::fs::create_dir_all(folder)?;
-        Ok(Self { db, objects: std::sync::Arc::new(LocalFileSystem::new_with_prefix(folder)?) })
+    pub fn new(db: Db, objects: Objects) -> Self {
+        Self { db, objects, holdings: Arc::default() }
+    }
+
+    pub fn is_known_to_hold(&self, holder: &str, hash: &str) -> bool {
+        self.holdings.lock().contains(&(holder.to_owned(), hash.to_owned()))
+    }
+
+    pub fn note_holding<'a>(&self, holder: &str, hashes: impl IntoIterator<Item = &'a str>) {
+        let mut known = self.holdings.lock();
+        if known.len() > MAX_HOLDINGS_KNOWN {
+            known.clear();
+        }
+        known.extend(hashes.into_iter().map(|hash| (holder.to_owned(), hash.to_owned())));
     }
 
     /// Takes a file from outside.
     pub async fn add(&self, bytes: Bytes, expected: Medium) -> Result<Uploaded> {
         let content = bytes.clone();
         let found = compute(move || inspect::inspect(&content, expected)).await?;
-        let (asset, row) = self.put(bytes, found.mime, found.size).await?;
-        // It cannot be made again, so it must be on the disk before the database says that it is.
-        let path = self.objects.path_to_filesystem(&Rendition::Original.path(&asset))?;
-        tokio::fs::File::options().append(true).open(path).await?.sync_all().await?;
+        let (asset, row) = Self::entry(&bytes, found.mime, found.size);
+        self.objects.keep(&asset, bytes).await?;
         self.db.write([row]).await?;
         Ok(Uploaded {
             asset,
@@ -97,11 +116,13 @@ impl Store {
 
     /// Takes a picture that the server made. It exists once the returned statement is committed.
     pub async fn add_made(&self, made: Encoded) -> Result<(String, Statement)> {
-        self.put(made.bytes.into(), made.format.to_mime_type(), made.size).await
+        let (hash, row) = Self::entry(&made.bytes, made.format.to_mime_type(), made.size);
+        self.objects.put(&Rendition::Original.path(&hash), made.bytes.into()).await?;
+        Ok((hash, row))
     }
 
-    async fn put(&self, bytes: Bytes, mime: &str, (width, height): (u32, u32)) -> Result<(String, Statement)> {
-        let hash = blake3::hash(&bytes).to_string();
+    fn entry(bytes: &[u8], mime: &str, (width, height): (u32, u32)) -> (String, Statement) {
+        let hash = blake3::hash(bytes).to_string();
         let row = sql!(
             "INSERT INTO media (hash, mime, bytes, width, height, created_at) VALUES ($1, $2, $3, $4, $5, $6)
              ON CONFLICT (hash) DO UPDATE SET created_at = $6",
@@ -112,8 +133,7 @@ impl Store {
             height,
             now_ms(),
         );
-        self.objects.put(&Rendition::Original.path(&hash), bytes.into()).await?;
-        Ok((hash, row))
+        (hash, row)
     }
 
     /// The file's media type and length.
@@ -125,8 +145,7 @@ impl Store {
             }
             None => None,
         };
-        row.map(|(mime, bytes)| (mime, bytes as u64))
-            .ok_or_else(|| Failure::new(404, "There is no such upload on this server. Choose the file again."))
+        row.map(|(mime, bytes)| (mime, bytes as u64)).ok_or_else(missing)
     }
 
     /// Call only for a file that `describe` has found.

@@ -51,7 +51,7 @@ async fn keeps_the_contract(memory: &dyn ChatMemory) {
 #[tokio::test]
 async fn every_backend_keeps_the_contract() {
     let folder = tempfile::tempdir().unwrap();
-    let app = App::open(Config { data_dir: folder.path().into(), environment: Default::default() }).await.unwrap();
+    let app = App::open(Config { data_dir: folder.path().into(), ..Config::default() }).await.unwrap();
     for form in forms() {
         let choice = MemoryChoice::named(&form.id).checked(&forms()).unwrap();
         let memory = open(&app, &choice).unwrap();
@@ -70,6 +70,6 @@ async fn the_manuals_backend_keeps_the_contract() {
     assert!(include_str!("../../../docs/memory-backends.md").contains(include_str!("example.rs")));
     let backend = &from_the_manual::BACKEND;
     let folder = tempfile::tempdir().unwrap();
-    let db = Db::open(&Config { data_dir: folder.path().into(), environment: Default::default() }).await.unwrap();
+    let db = Db::open(&Config { data_dir: folder.path().into(), ..Config::default() }).await.unwrap();
     keeps_the_contract(&*(backend.open)(&db, &MemoryChoice::named(&(backend.form)().id))).await;
 }

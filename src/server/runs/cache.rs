@@ -8,6 +8,7 @@ use tokio::sync::OwnedMutexGuard;
 
 use crate::domain::run::{CacheKey, Produced};
 use crate::domain::words::listing;
+use crate::server::cluster::{Claim, Cluster};
 use crate::server::db::{Argument, Db, Statement, sql};
 use crate::server::{Result, now_ms};
 
@@ -41,6 +42,8 @@ struct Memory {
 
 pub struct Cache {
     db: Db,
+    /// Nothing is remembered where other servers may add takes.
+    cluster: Cluster,
     memory: Mutex<Memory>,
     claims: Mutex<HashMap<CacheKey, Weak<tokio::sync::Mutex<()>>>>,
 }
@@ -62,8 +65,8 @@ impl Memory {
 }
 
 impl Cache {
-    pub fn new(db: Db) -> Self {
-        Self { db, memory: Mutex::default(), claims: Mutex::default() }
+    pub fn new(db: Db, cluster: Cluster) -> Self {
+        Self { db, cluster, memory: Mutex::default(), claims: Mutex::default() }
     }
 
     pub fn forget_all(&self) {
@@ -81,7 +84,7 @@ impl Cache {
         let read = self.read(&missing).await?;
         let mut memory = self.memory.lock();
         for (key, takes) in &read {
-            if memory.generation == generation && !memory.takes.contains_key(key) {
+            if !self.cluster.is_shared() && memory.generation == generation && !memory.takes.contains_key(key) {
                 memory.remember(*key, takes.clone());
             }
         }
@@ -115,7 +118,7 @@ impl Cache {
 
     /// Waits until no one else is making this result, then reads its takes afresh: `hopwire run`
     /// may have added one from another process.
-    pub async fn claim(&self, key: CacheKey) -> Result<(OwnedMutexGuard<()>, Takes)> {
+    pub async fn claim(&self, key: CacheKey) -> Result<((Claim, OwnedMutexGuard<()>), Takes)> {
         let claim = {
             let mut claims = self.claims.lock();
             claims.retain(|_, claim| claim.strong_count() > 0);
@@ -123,7 +126,8 @@ impl Cache {
             claims.insert(key, Arc::downgrade(&claim));
             claim
         };
-        let guard = claim.lock_owned().await;
+        let here = claim.lock_owned().await;
+        let guard = (self.cluster.claim(&format!("result {key}")).await?, here);
         let takes = self.read(&[key]).await?.remove(&key).unwrap_or_default();
         self.remember(key, takes.clone());
         Ok((guard, takes))
@@ -131,7 +135,9 @@ impl Cache {
 
     /// Call once the takes are committed.
     pub fn remember(&self, key: CacheKey, takes: Takes) {
-        self.memory.lock().remember(key, takes);
+        if !self.cluster.is_shared() {
+            self.memory.lock().remember(key, takes);
+        }
     }
 }
 

@@ -62,6 +62,13 @@ pub(in crate::server) async fn adopt(app: &App, room: &Room, carried: &Carried) 
                 let shown = past.iter().filter_map(|past| past.takes.get(past.chosen)?.first()).flatten();
                 app.db.write(Vec::from_iter(subject.notes.show(node.key, shown.cloned()))).await?;
             }
+            if matches!(node.spec().work, Work::Review) {
+                // Approves nothing. It only gives the keys that the nodes after it have once a person has.
+                for row in prepared.rows.iter_mut().filter(|row| row.outcome == Outcome::Pending) {
+                    let passed = Vec::from_iter(row.inputs.first().map(|(_, item)| item.clone()));
+                    row.outcome = Outcome::Done(vec![passed].into());
+                }
+            }
             order.finished(node.key);
             evaluation.settle(prepared);
         }

@@ -102,7 +102,7 @@ impl Bundle {
 
 /// The results that are up to date: of one node, or of the whole workflow.
 pub async fn of_workflow(app: &App, caller: &Caller, workflow: &str, node: Option<&str>) -> Result<Bundle> {
-    let room = app.rooms.open(caller, workflow).await?;
+    let room = app.rooms.view(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
     let folders = match node {
         Some(node) => views::plan_node(&subject, node)
@@ -114,7 +114,6 @@ pub async fn of_workflow(app: &App, caller: &Caller, workflow: &str, node: Optio
 }
 
 pub async fn of_run(app: &App, caller: &Caller, id: &str) -> Result<Bundle> {
-    let stored = store::find(app, caller, id).await?;
-    let room = app.rooms.open(caller, &stored.workflow_id).await?;
+    let (room, stored) = store::find(app, caller, id, crate::domain::team::Role::Viewer).await?;
     Bundle::new(&room.lock().await?.name, stored.results)
 }

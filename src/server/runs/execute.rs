@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::cache::{self, Take};
 use super::download::folders;
@@ -28,7 +29,7 @@ pub(super) struct Execution<'a> {
     pub subject: &'a Subject<'a>,
     pub active: &'a Active,
     pub run_id: &'a str,
-    job: &'a Job,
+    pub job: &'a Job,
     allowance: Mutex<Allowance>,
     /// A call that failed is not tried again in the same run: not for an equal item, and not after a pause.
     failures: Mutex<HashMap<String, String>>,
@@ -39,8 +40,8 @@ pub(super) struct Execution<'a> {
 pub(super) struct Made {
     pub produced: Produced,
     pub writes: Vec<Statement>,
-    /// Its money stays set aside until then.
-    pub _entry: Option<spending::Entry>,
+    /// Its money stays set aside, and a shutdown waits, until then.
+    pub _entry: Option<(spending::Entry, TaskTrackerToken)>,
 }
 
 #[derive(Default)]

@@ -2,6 +2,7 @@
 
 mod cache;
 pub(super) mod carried;
+mod charge;
 pub mod download;
 mod execute;
 mod lookup;
@@ -17,24 +18,27 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, RwLock, Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
+pub use charge::{resume, take_up};
 pub use plan::{Scope, plan};
 pub(super) use published::{Guest, Published};
 pub use store::Allowance;
 
+use super::cluster::{Cluster, Notice};
 use super::db::Db;
 use super::rooms::Room;
-use super::{App, Caller, Config, Result, new_id, now_ms};
+use super::{App, Caller, Config, Result, new_id, now_ms, sharing};
 use crate::domain::catalog::Work;
 use crate::domain::graph::Key;
 use crate::domain::protocol::{Event, Failure};
 use crate::domain::providers::{PROVIDERS, Provider};
-use crate::domain::run::{Estimate, NodeError, Run, RunStatus, Runs};
+use crate::domain::run::{Estimate, Run, RunStatus, Runs};
+use crate::domain::team::{Access, Role};
 use cache::{Cache, Take};
+use charge::Charge;
 use plan::{Subject, is_stored};
 use store::{Job, Stored};
 
@@ -45,9 +49,13 @@ const PROGRESS_PAUSE: Duration = Duration::from_millis(150);
 /// An estimate is not exact, so an approval covers a little more.
 const APPROVAL_MARGIN: f64 = 1.25;
 
+type Calls = HashMap<Key, (u32, u32)>;
+
 pub(super) struct Runner {
     cache: Cache,
     active: Mutex<HashMap<String, Arc<Active>>>,
+    /// The progress of other servers' runs.
+    elsewhere: Mutex<HashMap<String, Calls>>,
     provider_turns: HashMap<&'static str, Semaphore>,
     sweeping: RwLock<()>,
 }
@@ -67,7 +75,7 @@ pub struct Progress {
     /// Done and in all.
     pub nodes: (usize, usize),
     /// The same, for the calls of each node at work.
-    pub calls: HashMap<Key, (u32, u32)>,
+    pub calls: Calls,
 }
 
 pub struct Start {
@@ -85,9 +93,10 @@ impl Active {
     }
 
     /// Never returns.
-    async fn relay_to(&self, room: &Room) {
+    async fn relay_to(&self, app: &App, room: &Room, run: &str) {
         loop {
             self.changed.notified().await;
+            app.cluster.tell(|| Notice::Progress { run: run.to_owned(), calls: self.progress.lock().calls.clone() });
             room.announce(|| Event::Runs);
             tokio::time::sleep(PROGRESS_PAUSE).await;
         }
@@ -95,7 +104,7 @@ impl Active {
 }
 
 impl Runner {
-    pub fn new(db: Db, config: &Config) -> anyhow::Result<Self> {
+    pub fn new(db: Db, cluster: Cluster, config: &Config) -> anyhow::Result<Self> {
         let parallel = config
             .variable("HOPWIRE_PARALLEL_CALLS")
             .map(|calls| calls.parse().ok().filter(|calls| (1..=1_000).contains(calls)));
@@ -103,7 +112,13 @@ impl Runner {
             .unwrap_or(Some(PARALLEL_CALLS))
             .ok_or_else(|| anyhow::anyhow!("HOPWIRE_PARALLEL_CALLS must be a number from 1 to 1000."))?;
         let provider_turns = PROVIDERS.iter().map(|provider| (provider.id, Semaphore::new(parallel))).collect();
-        Ok(Self { cache: Cache::new(db), active: Mutex::default(), provider_turns, sweeping: RwLock::new(()) })
+        Ok(Self {
+            cache: Cache::new(db, cluster),
+            elsewhere: Mutex::default(),
+            active: Mutex::default(),
+            provider_turns,
+            sweeping: RwLock::new(()),
+        })
     }
 
     async fn turn_at(&self, provider: &Provider) -> Option<SemaphorePermit<'_>> {
@@ -114,87 +129,34 @@ impl Runner {
         self.active.lock().get(id).cloned()
     }
 
-    fn progress_in(&self, workflow: &str) -> HashMap<Key, (u32, u32)> {
+    pub fn active_count(&self) -> usize {
+        self.active.lock().len()
+    }
+
+    pub fn stop_here(&self, id: &str) {
+        self.find(id).inspect(|active| active.stop.cancel());
+    }
+
+    pub fn note_progress_elsewhere(&self, run: String, calls: Calls) {
+        let mut all = self.elsewhere.lock();
+        if calls.is_empty() {
+            all.remove(&run)
+        } else {
+            all.insert(run, calls)
+        };
+    }
+
+    fn progress_elsewhere(&self, run: &Run) -> Calls {
+        self.elsewhere.lock().get(&run.id).filter(|_| run.status == RunStatus::Running).cloned().unwrap_or_default()
+    }
+
+    fn progress_in(&self, workflow: &str) -> Calls {
         let active = self.active.lock();
         active
             .values()
             .filter(|run| run.workflow_id == workflow)
             .flat_map(|run| run.progress.lock().calls.clone())
             .collect()
-    }
-}
-
-/// The right to change a run. Whoever else wants it waits for `finished`.
-struct Charge {
-    app: Arc<App>,
-    id: String,
-    active: Arc<Active>,
-}
-
-impl Charge {
-    /// Or else the run's present holder.
-    fn take(app: &Arc<App>, id: &str, workflow_id: &str) -> Result<Self, Arc<Active>> {
-        let mut all = app.runs.active.lock();
-        if let Some(holder) = all.get(id) {
-            return Err(holder.clone());
-        }
-        let active = Arc::new(Active { workflow_id: workflow_id.to_owned(), ..Active::default() });
-        all.insert(id.to_owned(), active.clone());
-        Ok(Self { app: app.clone(), id: id.to_owned(), active })
-    }
-
-    /// Takes charge of a stored run once no one else has it, stopping them if told to.
-    async fn of(app: &Arc<App>, caller: &Caller, id: &str, stopping: bool) -> Result<(Self, Arc<Room>, Stored)> {
-        let room = app.rooms.open(caller, &store::find(app, caller, id).await?.workflow_id).await?;
-        loop {
-            match Self::take(app, id, &room.id) {
-                Ok(charge) => return Ok((charge, room, store::find(app, caller, id).await?)),
-                Err(holder) if stopping => {
-                    holder.stop.cancel();
-                    holder.finished.cancelled().await;
-                }
-                Err(holder) => holder.finished.cancelled().await,
-            }
-        }
-    }
-
-    /// A run that cannot be carried out or recorded ends as failed.
-    async fn carry_out(self, room: &Room, subject: &Subject<'_>, mut stored: Stored) -> Result<Run> {
-        let execution =
-            std::panic::AssertUnwindSafe(execute::execute(subject, &self.active, &mut stored)).catch_unwind();
-        let outcome = tokio::select! {
-            biased;
-            outcome = execution => outcome.unwrap_or_else(|_| Err(Failure::internal("A run panicked"))),
-            () = self.active.relay_to(room) => Ok(()),
-        };
-        if let Err(Failure { message, .. }) = outcome {
-            stored.run.status = RunStatus::Failed;
-            stored.run.errors =
-                vec![NodeError { node: String::new(), title: "The run".to_owned(), item: None, message }];
-            self.app.db.write([stored.save()?]).await?;
-        }
-        drop(self);
-        room.announce(|| Event::Runs);
-        Ok(stored.into_run())
-    }
-
-    /// Records the run as running, and carries it out on a task of its own.
-    async fn launch(self, room: Arc<Room>, mut stored: Stored, wait: bool) -> Result<Run> {
-        let (app, run) = (self.app.clone(), &mut stored.run);
-        (run.status, run.approval, run.reviews) = (RunStatus::Running, None, Vec::new());
-        app.db.write([stored.save()?]).await?;
-        let begun = stored.run.clone();
-        let task = tokio::spawn(async move {
-            self.carry_out(&room, &Subject::open(&app, &room, Some(stored.job.revision)).await?, stored).await
-        });
-        if wait { task.await? } else { Ok(begun) }
-    }
-}
-
-impl Drop for Charge {
-    fn drop(&mut self) {
-        self.app.runs.active.lock().remove(&self.id);
-        self.active.finished.cancel();
     }
 }
 
@@ -207,19 +169,25 @@ pub fn allowance(app: &App, usd: Option<f64>, unknown_calls: Option<u32>) -> All
 }
 
 pub async fn start(app: &Arc<App>, caller: &Caller, workflow: &str, start: Start) -> Result<Run> {
+    // The assistant's runs come here from a hop, which needs only the scope to edit.
+    caller.require(Access::Run)?;
     let room = app.rooms.open(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
-    let job =
-        Job { revision: subject.revision, reach: start.scope.resolve(&subject.graph)?, allowance: start.allowance };
+    let job = Job {
+        revision: subject.revision,
+        reach: start.scope.resolve(&subject.graph)?,
+        allowance: start.allowance,
+        purse: caller.purse(),
+    };
     let by_assistant = start.assistants_id.is_some();
     let run =
         Run { id: start.assistants_id.unwrap_or_else(new_id), started_at: now_ms(), by_assistant, ..Run::default() };
-    let charge = Charge::take(app, &run.id, workflow).map_err(|_| Failure::conflict("That run has begun already."))?;
-    let mut stored = Stored { owner: caller.clone(), workflow_id: room.id.clone(), job, run, results: Vec::new() };
+    let charge = Charge::of_new(app, &run.id, workflow).await?;
+    let mut stored = Stored { owner: caller.id.clone(), workflow_id: room.id.clone(), job, run, results: Vec::new() };
     let has = |wanted: fn(Work) -> bool| subject.graph.nodes().any(|node| wanted(node.spec().work));
     if !has(is_stored) {
         // It is over at once, so one commit records it.
-        return charge.carry_out(&room, &subject, stored).await;
+        return sharing::shown(app, workflow, charge.carry_out(&room, &subject, stored).await?).await;
     }
     if has(|work| matches!(work, Work::Model(_))) {
         let estimate = subject.plan(&stored.job.reach).await?.evaluation.estimate();
@@ -235,18 +203,32 @@ pub async fn start(app: &Arc<App>, caller: &Caller, workflow: &str, start: Start
             }
         }
     }
-    charge.launch(room.clone(), stored, start.wait).await
+    sharing::shown(app, workflow, charge.launch(room.room(), stored, start.wait).await?).await
 }
 
 /// With `wait`, answers once the run has ended or paused.
 pub async fn get(app: &App, caller: &Caller, id: &str, wait: bool) -> Result<Run> {
+    let (room, stored) = store::find(app, caller, id, Role::Viewer).await?;
+    sharing::shown(app, &room.id, if wait { awaited(app, id).await? } else { stored.into_run() }).await
+}
+
+async fn awaited(app: &App, id: &str) -> Result<Run> {
     loop {
-        let (active, stored) = (app.runs.find(id), store::find(app, caller, id).await?);
-        match active.or_else(|| app.runs.find(id)).filter(|_| wait) {
+        let (active, stored) = (app.runs.find(id), store::find_any(app, id).await?);
+        match active.or_else(|| app.runs.find(id)) {
             Some(active) => active.finished.cancelled().await,
+            None if app.cluster.is_shared() && stored.run.status == RunStatus::Running => app.cluster.pause().await,
             None => return Ok(stored.into_run()),
         }
     }
+}
+
+/// For an editor. What the run spends from here on is paid by the caller's token, if there is one.
+async fn take_charge(app: &Arc<App>, caller: &Caller, id: &str, stopping: bool) -> Result<(Charge, Arc<Room>, Stored)> {
+    store::find(app, caller, id, Role::Editor).await?;
+    let (charge, room, mut stored) = Charge::of(app, id, stopping).await?;
+    stored.job.purse = caller.purse().or(stored.job.purse);
+    Ok((charge, room, stored))
 }
 
 pub fn progress(app: &App, id: &str) -> Option<Progress> {
@@ -254,12 +236,12 @@ pub fn progress(app: &App, id: &str) -> Option<Progress> {
 }
 
 pub async fn list(app: &App, caller: &Caller, workflow: &str) -> Result<Runs> {
-    let room = app.rooms.open(caller, workflow).await?;
+    let room = app.rooms.view(caller, workflow).await?;
     Ok(Runs { runs: store::newest(app, &room.id, LISTED_RUNS).await? })
 }
 
 pub async fn stop(app: &Arc<App>, caller: &Caller, id: &str) -> Result<Run> {
-    let (_charge, room, mut stored) = Charge::of(app, caller, id, true).await?;
+    let (_charge, room, mut stored) = take_charge(app, caller, id, true).await?;
     if !stored.run.status.is_over() {
         (stored.run.status, stored.run.approval, stored.run.reviews) = (RunStatus::Stopped, None, Vec::new());
         app.db.write([stored.save()?]).await?;
@@ -278,10 +260,14 @@ pub(super) async fn stop_all_in(app: &Arc<App>, caller: &Caller, workflow: &str)
 /// Lets a paused run spend what it asked for, if that is still what the person was `shown`.
 /// No tool of the assistant's leads here.
 pub async fn approve(app: &Arc<App>, caller: &Caller, id: &str, shown: Option<Estimate>, wait: bool) -> Result<Run> {
-    let asked =
-        store::find(app, caller, id).await?.run.approval.filter(|asked| shown.is_none_or(|shown| shown == *asked));
+    let asked = store::find(app, caller, id, Role::Editor)
+        .await?
+        .1
+        .run
+        .approval
+        .filter(|asked| shown.is_none_or(|shown| shown == *asked));
     let Some(estimate) = asked else { return get(app, caller, id, wait).await };
-    let (charge, room, mut stored) = Charge::of(app, caller, id, false).await?;
+    let (charge, room, mut stored) = take_charge(app, caller, id, false).await?;
     // A second click must not approve what the run has come to ask since.
     if stored.run.approval != asked {
         return Ok(stored.into_run());
@@ -289,7 +275,7 @@ pub async fn approve(app: &Arc<App>, caller: &Caller, id: &str, shown: Option<Es
     let allowance = &mut stored.job.allowance;
     (allowance.usd, allowance.unknown_calls) =
         (estimate.usd * APPROVAL_MARGIN, allowance.unknown_calls.max(estimate.unknown_calls));
-    charge.launch(room, stored, wait).await
+    sharing::shown(app, &room.id, charge.launch(room.clone(), stored, wait).await?).await
 }
 
 /// Decides on every item that one review node is waiting on, and goes on with the run.
@@ -301,7 +287,7 @@ pub async fn review(
     approved: &[String],
     wait: bool,
 ) -> Result<Run> {
-    let (charge, room, mut stored) = Charge::of(app, caller, id, false).await?;
+    let (charge, room, mut stored) = take_charge(app, caller, id, false).await?;
     // The assistant's turn ended at the pause, so from here on the run asks in the editor.
     stored.run.by_assistant = false;
     let waiting =
@@ -326,17 +312,5 @@ pub async fn review(
         Ok::<_, Failure>(())
     });
     futures::future::try_join_all(decisions).await?;
-    charge.launch(room.clone(), stored, wait).await
-}
-
-/// Takes up the runs that the last server left going, and starts the daily sweep.
-pub async fn resume(app: &Arc<App>) -> Result<()> {
-    for (id, owner) in store::all_open(app).await?.into_iter().filter(|(_, owner)| *owner != Caller::command_line().0) {
-        let (charge, room, stored) = Charge::of(app, &Caller(owner), &id, false).await?;
-        if stored.run.status == RunStatus::Running {
-            charge.launch(room, stored, false).await?;
-        }
-    }
-    tokio::spawn(sweep::daily(app.clone()));
-    Ok(())
+    sharing::shown(app, &room.id, charge.launch(room.clone(), stored, wait).await?).await
 }

@@ -36,8 +36,9 @@ pub struct Last {
 }
 
 impl Notes {
-    pub async fn of<'a>(app: &App, room: &'a Room) -> Result<&'a Self> {
-        room.notes.get_or_try_init(|| Self::load(app, &room.id)).await
+    pub async fn of(app: &App, room: &Room) -> Result<Arc<Self>> {
+        let load = async || Self::load(app, &room.id).await.map(Arc::new);
+        if app.cluster.is_shared() { load().await } else { room.notes.get_or_try_init(load).await.cloned() }
     }
 
     async fn load(app: &App, workflow: &str) -> Result<Self> {

@@ -42,6 +42,13 @@ pub async fn call(
         async { if guest.is_some() && prepared.rows.len() == 1 { None } else { app.runs.turn_at(provider).await } };
     let Some(_turn) = stop.run_until_cancelled(turn).await else { return Ok(None) };
 
+    if app.busy.is_closed() && guest.is_none() {
+        // The server that takes the run up next makes this call.
+        stop.cancelled().await;
+        return Ok(None);
+    }
+    let busy = app.busy.token();
+
     let price = quote.and(prices.of(&prepared.model));
     let cost = |entry: &Entry, usage: Option<Usage>| {
         let usd = price.zip(usage).map(|(price, usage)| price.cost(usage)).or(entry.set_aside);
@@ -63,7 +70,7 @@ pub async fn call(
                 run: Some(execution.run_id),
                 key: Some(&key),
                 turn: None,
-                purse: guest.map(|guest| guest.purse),
+                purse: guest.map(|guest| guest.purse).or(execution.job.purse.as_ref()),
             };
             match Entry::reserve(app, spender, &prepared.model, quote, stop).await? {
                 Some(entry) => (entry, None),
@@ -99,7 +106,7 @@ pub async fn call(
     match outcome {
         Ok((produced, usage)) => {
             let settle = entry.done(cost(&entry, usage));
-            Ok(Some(Made { produced, writes: vec![settle], _entry: Some(entry) }))
+            Ok(Some(Made { produced, writes: vec![settle], _entry: Some((entry, busy)) }))
         }
         Err(setback) if setback.resumable && job.is_some() => {
             Err(Failure::new(502, format!("{} Running again takes up the same job.", setback.message)))

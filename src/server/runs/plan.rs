@@ -68,7 +68,7 @@ impl Reach {
 /// A workflow at one revision, with all that planning or running it needs.
 pub(super) struct Subject<'a> {
     pub app: &'a App,
-    pub notes: &'a Notes,
+    pub notes: Arc<Notes>,
     pub graph: Graph,
     pub revision: u64,
     pub terms: Terms,
@@ -185,7 +185,7 @@ pub(super) fn errors<'a>(prepared: &'a Prepared) -> impl Iterator<Item = NodeErr
 }
 
 pub async fn plan(app: &App, caller: &Caller, workflow: &str, scope: &Scope) -> Result<Plan> {
-    let room = app.rooms.open(caller, workflow).await?;
+    let room = app.rooms.view(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
     let Planned { evaluation, cached, .. } = subject.plan(&scope.resolve(&subject.graph)?).await?;
     let ids = |is_cached: bool| {

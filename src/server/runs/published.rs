@@ -11,7 +11,7 @@ use super::execute::Execution;
 use super::notes::{Choices, Notes};
 use super::plan::{Reach, Subject, errors};
 use super::store::{Allowance, Job};
-use crate::domain::catalog::{Task, Work};
+use crate::domain::catalog::{Category, Task, Work};
 use crate::domain::chatbot::{INPUT_KIND, REPLY_KIND};
 use crate::domain::graph::{Change, Field, Graph, Key, Node};
 use crate::domain::memory::ChatMessage;
@@ -20,6 +20,8 @@ use crate::domain::run::{Item, downstream};
 use crate::server::models::Listener;
 use crate::server::spending::Purse;
 use crate::server::{App, Caller, Result, new_id};
+
+const MAX_TIME: Duration = Duration::from_secs(600);
 
 #[derive(Serialize, Deserialize)]
 pub struct Published {
@@ -53,9 +55,9 @@ impl Published {
         app: &App,
         caller: &Caller,
         workflow: &str,
-        part: fn(&Graph) -> Result<Graph, String>,
+        part: impl FnOnce(&Graph) -> Result<Graph, String>,
     ) -> Result<Self> {
-        let room = app.rooms.open(caller, workflow).await?;
+        let room = app.rooms.open_as(caller, workflow, crate::domain::team::Role::Owner).await?;
         let graph = part(&room.lock().await?.graph).map_err(Failure::bad_request)?;
         Ok(Self { workflow_id: room.id.clone(), graph, choices: Notes::of(app, &room).await?.choices() })
     }
@@ -70,21 +72,40 @@ impl Published {
 
     /// What reaches the Chat reply nodes.
     pub(in crate::server) async fn answer(
-        mut self,
+        self,
         app: &App,
         message: &ChatMessage,
         history: &str,
         mut guest: Guest<'_>,
-        time: Duration,
     ) -> Result<Vec<Item>> {
         let of_kind = |kind: &str| -> Vec<Key> {
             self.graph.nodes().filter(|node| node.kind == kind).map(|node| node.key).collect()
         };
         let (inputs, replies) = (of_kind(INPUT_KIND), of_kind(REPLY_KIND));
         let images = message.files.iter().map(|file| &*file.asset).collect::<Vec<_>>().join("\n");
-        for (node, (name, text)) in inputs.iter().flat_map(|node| {
-            [("text", &*message.text), ("history", history), ("images", &images)].map(|pair| (*node, pair))
-        }) {
+        let texts = [("text", &*message.text), ("history", history), ("images", &images)];
+        let values =
+            Vec::from_iter(inputs.iter().flat_map(|node| texts.map(|(name, text)| (*node, name, text.to_owned()))));
+        let opening =
+            replies.first().and_then(|reply| self.graph.incoming(*reply).first()).filter(|edge| edge.output == "text");
+        guest.speaker = opening.map(|edge| edge.from).filter(|key| {
+            self.graph.node(*key).is_some_and(|node| matches!(node.spec().work, Work::Model(Task::Text)))
+        });
+
+        let results = self.run(app, values, guest).await?.into_iter();
+        Ok(results.filter(|(node, _)| node.kind == REPLY_KIND).flat_map(|(_, items)| items).collect())
+    }
+
+    /// Each value is a node, one of its settings and a text. Gives what reaches each result node.
+    pub(in crate::server) async fn run(
+        mut self,
+        app: &App,
+        values: Vec<(Key, &'static str, String)>,
+        mut guest: Guest<'_>,
+    ) -> Result<Vec<(Node, Vec<Item>)>> {
+        let _busy = app.busy.token();
+        guest.private = downstream(&self.graph, Vec::from_iter(values.iter().map(|(node, ..)| *node)));
+        for (node, name, text) in values {
             self.graph.enact(&Change::FieldSet {
                 node,
                 field: Field::Setting(name.into()),
@@ -92,26 +113,14 @@ impl Published {
                 after: text.into(),
             });
         }
-        guest.private = downstream(&self.graph, inputs);
-        let opening =
-            replies.first().and_then(|reply| self.graph.incoming(*reply).first()).filter(|edge| edge.output == "text");
-        guest.speaker = opening.map(|edge| edge.from).filter(|key| {
-            self.graph.node(*key).is_some_and(|node| matches!(node.spec().work, Work::Model(Task::Text)))
-        });
-
-        let (notes, terms) = (Notes::fixed(self.choices), app.settings.terms(&self.workflow_id));
-        let subject = Subject { app, notes: &notes, graph: self.graph, revision: 0, terms, guest: Some(&guest) };
-        // The purse limits it, since no one is there to ask.
-        let job = Job {
-            revision: 0,
-            reach: Reach::default(),
-            allowance: Allowance { usd: f64::MAX, unknown_calls: u32::MAX },
-        };
+        let (notes, terms) = (Notes::fixed(self.choices).into(), app.settings.terms(&self.workflow_id));
+        let subject = Subject { app, notes, graph: self.graph, revision: 0, terms, guest: Some(&guest) };
+        let job = Job { revision: 0, reach: Reach::default(), allowance: Allowance::UNLIMITED, purse: None };
         let (active, run_id) = (Active::default(), new_id());
         let execution = Execution::new(&subject, &active, &run_id, &job, Default::default());
         let _no_sweep = app.runs.sweeping.read().await;
         let deadline = async {
-            tokio::time::sleep(time).await;
+            tokio::time::sleep(MAX_TIME).await;
             active.stop.cancel();
             std::future::pending().await
         };
@@ -125,7 +134,12 @@ impl Published {
             return Err(Failure::new(502, error.words()));
         }
         evaluation.nodes.sort_by_key(|prepared| prepared.node.key);
-        let replies = evaluation.nodes.iter().filter(|prepared| prepared.node.kind == REPLY_KIND);
-        Ok(replies.flat_map(|prepared| prepared.results()).map(|(_, item)| item.clone()).collect())
+        let results = evaluation
+            .nodes
+            .iter()
+            .filter(|prepared| prepared.node.kind == REPLY_KIND || prepared.node.spec().category == Category::Result);
+        Ok(results
+            .map(|prepared| (prepared.node.clone(), prepared.results().map(|(_, item)| item.clone()).collect()))
+            .collect())
     }
 }

@@ -22,7 +22,9 @@ pub async fn daily(app: Arc<App>) {
             tokio::time::sleep(RETRY).await;
             continue;
         };
-        let _ = sweep(&app).await;
+        if let Ok(Some(_alone)) = app.cluster.try_claim("sweep").await {
+            let _ = sweep(&app).await;
+        }
         drop(no_runs);
         tokio::time::sleep(DAY).await;
     }
@@ -49,7 +51,7 @@ async fn sweep(app: &App) -> Result<()> {
     ) AS aged WHERE age > 100 AND is_open = 0)";
     let old_files_run = sql!(
         "DELETE FROM workflows WHERE owner = $1 AND updated_at < $2",
-        &Caller::command_line().0,
+        &Caller::command_line().id,
         now_ms() - COMMAND_LINE_KEPT_MS
     );
     app.db.write([sql!(old_runs), old_files_run]).await?;
@@ -62,6 +64,7 @@ async fn sweep(app: &App) -> Result<()> {
         "SELECT message FROM messages",
         "SELECT definition FROM components",
         "SELECT settings || coalesce(published, '') FROM chatbots",
+        "SELECT published FROM endpoints",
         "SELECT summary || results FROM runs",
         "SELECT record || keys FROM last_results",
         "SELECT key FROM choices",

@@ -15,7 +15,7 @@ use crate::domain::run::{
     Difference, Differences, Item, NodeState, NodeView, Outcome, Prepared, ResultRow, Results, Row, Status,
 };
 use crate::domain::words::clip;
-use crate::server::{App, Caller, Result, pages, spending, turns};
+use crate::server::{App, Caller, Result, pages, sharing, spending, turns};
 
 const PREVIEW_ITEMS: usize = 6;
 const PREVIEW_CHARS: usize = 240;
@@ -111,13 +111,14 @@ pub(super) fn results_of(subject: &Subject, planned: &Planned, prepared: &Prepar
 
 /// The totals, and details for the nodes that the tab shows.
 pub async fn status(app: &App, caller: &Caller, workflow: &str, shown: Vec<String>) -> Result<Status> {
-    let room = app.rooms.open(caller, workflow).await?;
+    let room = app.rooms.view(caller, workflow).await?;
     let open_run = store::newest_open(app, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
-    let (progress, shown) = (app.runs.progress_in(workflow), BTreeSet::from_iter(shown));
+    let (mut progress, shown) = (app.runs.progress_in(workflow), BTreeSet::from_iter(shown));
+    progress.extend(open_run.iter().flat_map(|run| app.runs.progress_elsewhere(run)));
     let planned = subject.plan(&Reach::default()).await?;
     let nodes = planned.evaluation.nodes.iter().filter(|prepared| shown.contains(&prepared.node.id));
-    Ok(Status {
+    let status = Status {
         out_of_date: (planned.evaluation.nodes.len() - planned.cached.len()) as u32,
         total: planned.evaluation.nodes.len() as u32,
         estimate: planned.evaluation.estimate(),
@@ -127,7 +128,8 @@ pub async fn status(app: &App, caller: &Caller, workflow: &str, shown: Vec<Strin
         unpriced: planned.evaluation.has_unready_generator(),
         open_run,
         spent_today: spending::recent(app, 1).await?.days.first().map_or(0.0, |(_, spent)| spent.usd),
-    })
+    };
+    sharing::shown(app, workflow, status).await
 }
 
 pub(super) async fn plan_node<'a>(subject: &'a Subject<'a>, id: &str) -> Result<(Planned<'a>, usize)> {
@@ -138,10 +140,10 @@ pub(super) async fn plan_node<'a>(subject: &'a Subject<'a>, id: &str) -> Result<
 }
 
 pub async fn results(app: &App, caller: &Caller, workflow: &str, node: &str) -> Result<Results> {
-    let room = app.rooms.open(caller, workflow).await?;
+    let room = app.rooms.view(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
     let (planned, index) = plan_node(&subject, node).await?;
-    Ok(results_of(&subject, &planned, &planned.evaluation.nodes[index]))
+    sharing::shown(app, workflow, results_of(&subject, &planned, &planned.evaluation.nodes[index])).await
 }
 
 /// One of a node's rendered components or pages, as the viewer counts them, and whether it is out of date.
@@ -200,7 +202,7 @@ pub(in crate::server) async fn inspect(
     named: &[String],
     with_results: bool,
 ) -> Result<Vec<(String, NodeView, Option<Results>)>> {
-    let room = app.rooms.open(caller, workflow).await?;
+    let room = app.rooms.view(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
     let (planned, progress) = (subject.plan(&Reach::default()).await?, app.runs.progress_in(workflow));
     let nodes =
@@ -223,7 +225,7 @@ pub(in crate::server) async fn inspect(
 /// The results that a turn changed, where both its before and its after are in the cache.
 pub async fn differences(app: &App, caller: &Caller, turn: &str) -> Result<Differences> {
     let workflow = turns::store::find(app, caller, turn).await?.and_then(|stored| stored.workflow_id);
-    let room = app.rooms.open(caller, &workflow.ok_or_else(|| Failure::not_found("turn"))?).await?;
+    let room = app.rooms.view(caller, &workflow.ok_or_else(|| Failure::not_found("turn"))?).await?;
     let batches = room.batches_of(&turn_step(turn)).await?;
     let Some((first, last)) = batches.first().zip(batches.last()) else { return Ok(Differences::default()) };
     let (before, after) = (
@@ -244,5 +246,6 @@ pub async fn differences(app: &App, caller: &Caller, turn: &str) -> Result<Diffe
                 after: after.clone(),
             })
         });
-    Ok(Differences { differences: pairs.take(MAX_DIFFERENCES).collect() })
+    let differences = Differences { differences: pairs.take(MAX_DIFFERENCES).collect() };
+    sharing::shown(app, &room.id, differences).await
 }

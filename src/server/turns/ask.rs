@@ -8,12 +8,12 @@ use crate::domain::protocol::Failure;
 use crate::server::App;
 use crate::server::memory::summary;
 use crate::server::models::metered::{Call, Made, OUT_OF_TIME};
-use crate::server::rooms::Room;
+use crate::server::rooms::Seat;
 use crate::server::spending::Spender;
 
 const MAX_MINUTES: u64 = 15;
 
-pub async fn ask(app: &App, room: &Room, flight: &Flight, agent: &Agent, turn: &mut Turn, parked: &mut Parked) -> Made {
+pub async fn ask(app: &App, room: &Seat, flight: &Flight, agent: &Agent, turn: &mut Turn, parked: &mut Parked) -> Made {
     if turn.model == offline::MODEL || flight.abort_reason().is_some() {
         return room
             .lock()
@@ -21,7 +21,9 @@ pub async fn ask(app: &App, room: &Room, flight: &Flight, agent: &Agent, turn: &
             .map(|state| offline::reply(agent, &turn.request, &parked.messages, &state.graph))
             .into();
     }
-    let (spender, started) = (Spender { turn: Some(&turn.id), ..Spender::default() }, Instant::now());
+    let purse = room.caller.purse();
+    let (spender, started) =
+        (Spender { turn: Some(&turn.id), purse: purse.as_ref(), ..Spender::default() }, Instant::now());
     if let Some(older) = parked.to_summarise.take() {
         match summary::note(app, spender, &turn.model, older, &flight.aborted).await {
             Ok((note, usd)) => {

@@ -18,6 +18,8 @@ pub struct Errands<'a> {
     pub caller: &'a Caller,
     pub workflow: &'a str,
     pub flight: &'a Flight,
+    /// No one can approve a run, so it may spend up to the caller's cap.
+    pub is_unattended: bool,
 }
 
 fn run_id(turn: &Turn, index: usize) -> String {
@@ -69,14 +71,16 @@ impl Errands<'_> {
 
     async fn run(&self, id: String, targets: &[String], again: bool) -> Result<Run> {
         self.flight.note(Progress::Call("run_workflow"));
-        let Self { app, caller, workflow, flight } = *self;
+        let Self { app, caller, workflow, flight, is_unattended } = *self;
         if runs::get(app, caller, &id, false).await.is_err_and(|failure| failure.code == 404) {
             let scope = Scope {
                 targets: targets.to_vec(),
                 again: if again { targets.to_vec() } else { Vec::new() },
                 ..Scope::default()
             };
-            let start = Start { scope, allowance: Allowance::default(), wait: false, assistants_id: Some(id.clone()) };
+            let allowance =
+                if is_unattended && caller.token.is_some() { Allowance::UNLIMITED } else { Allowance::default() };
+            let start = Start { scope, allowance, wait: false, assistants_id: Some(id.clone()) };
             runs::start(app, caller, workflow, start).await?;
         }
         tokio::select! {

@@ -12,7 +12,7 @@ use crate::domain::assistant::tools::TOOLS;
 use crate::domain::assistant::{Ending, HopReply};
 use crate::domain::protocol::{Event, Failure, Streaming};
 use crate::server::models::Progress;
-use crate::server::rooms::Room;
+use crate::server::rooms::Seat;
 use crate::server::{Result, markdown};
 
 pub type Landing = watch::Sender<Option<Result<HopReply>>>;
@@ -40,6 +40,11 @@ impl Flight {
         let (landing, outcome) = watch::channel(None);
         let (streamed, changed, abort, aborted) = Default::default();
         (Self { turn: turn.to_owned(), hop, streamed, changed, abort, aborted, outcome }, landing)
+    }
+
+    /// Of the claim that a server holds while it carries out a hop of the turn.
+    pub fn claim_name(turn: &str) -> String {
+        format!("flight {turn}")
     }
 
     pub fn is_over(&self) -> bool {
@@ -87,10 +92,10 @@ impl Flight {
     }
 
     /// Never returns. Each update renders the whole text, so long texts update less often.
-    pub async fn relay_to(&self, room: &Room) {
+    pub async fn relay_to(&self, room: &Seat) {
         loop {
             self.changed.notified().await;
-            room.announce(|| Event::Streaming(self.streaming()));
+            room.tell(|| Event::Streaming(self.streaming()));
             let length = self.streamed.lock().text.len() as u64;
             tokio::time::sleep(Duration::from_millis(40 + length / 200)).await;
         }

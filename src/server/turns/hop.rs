@@ -6,7 +6,7 @@ use super::ask::ask;
 use super::errands::Errands;
 use super::flight::Flight;
 use super::store::{self, Stored};
-use super::{end, end_parked, seeding, thread};
+use super::{end, seeding, thread};
 use crate::domain::assistant::tools::save_component;
 use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Request, TOOL_CHANGED, Turn, offline};
 use crate::domain::graph::Change;
@@ -14,8 +14,8 @@ use crate::domain::history::{Origin, turn_step};
 use crate::domain::memory::ChatMessage;
 use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
 use crate::server::db::is_duplicate;
-use crate::server::rooms::{Draft, Room, State};
-use crate::server::{App, Caller, Result, memory};
+use crate::server::rooms::{Draft, Seat, State};
+use crate::server::{App, Caller, Result};
 
 const MAX_MESSAGE_CHARS: usize = 100_000;
 
@@ -56,7 +56,7 @@ pub async fn hop(app: &Arc<App>, caller: &Caller, hop: &Hop) -> Result<HopReply>
     let resolved = resolved.as_ref().map_err(|refusal| *refusal);
     let (agent, mut stored) = match (known, resolved) {
         (None, Err(refusal)) => return Ok(HopReply::failure(refusal)),
-        (None, Ok(agent)) => (agent, begin(app, caller, &room, &mut state, agent, hop).await?),
+        (None, Ok(agent)) => (agent, begin(app, &room, &state, agent, hop).await?),
         (Some(Stored { workflow_id: None, .. }), _) => return Ok(HopReply::failure("The turn was stopped.")),
         (Some(stored), _) if stored.workflow_id.as_ref() != Some(&room.id) => {
             return Err(Failure::conflict(
@@ -81,16 +81,25 @@ pub async fn hop(app: &Arc<App>, caller: &Caller, hop: &Hop) -> Result<HopReply>
             hop.number
         )));
     }
-    if let Some(twin) = state.flight().cloned() {
+    if let Some(twin) = state.flight(&hop.request_id).cloned() {
         drop(state);
         return twin.outcome().await;
     }
 
+    let name = Flight::claim_name(&hop.request_id);
+    let Some(_claim) = app.cluster.try_claim(&name).await? else {
+        // Its twin is on another server, which stores the reply or dies.
+        drop(state);
+        drop(app.cluster.claim(&name).await?);
+        return Box::pin(self::hop(app, caller, hop)).await;
+    };
+
+    let _busy = app.busy.token();
     let parked = restore(app, &room, &state, agent, &mut stored).await?;
     let (flight, landing) = Flight::new(&hop.request_id, hop.number);
     let flight = Arc::new(flight);
-    state.set_flight(Some(flight.clone()));
-    thread::announce(&room, &state, &stored);
+    state.set_flight(&hop.request_id, Some(flight.clone()));
+    thread::announce(&room, &stored, true);
     drop(state);
     let outcome = fly(app, &room, &flight, agent, stored, parked).await;
     landing.send_replace(Some(outcome.clone()));
@@ -116,34 +125,14 @@ pub(super) async fn check(app: &App, request: &Request) -> Result<()> {
 }
 
 /// Fixes the turn's agent, model and selection, and stores the message before any model sees it.
-async fn begin(
-    app: &Arc<App>,
-    caller: &Caller,
-    room: &Room,
-    state: &mut State,
-    agent: &Agent,
-    hop: &Hop,
-) -> Result<Stored> {
+async fn begin(app: &Arc<App>, room: &Seat, state: &State, agent: &Agent, hop: &Hop) -> Result<Stored> {
     if hop.number != 1 {
         return Err(Failure::new(404, "There is no turn with this request_id. A turn begins with hop 1."));
     }
     check(app, &hop.request).await?;
-    if state.flight().is_some() {
-        return Err(Failure::conflict("The assistant is still answering. Wait for it, or stop it."));
-    }
-    let mut rows = store::newest_rows(app, room, state, seeding::turns_wanted(app).max(1), 0).await?;
-    if let Some(last) = rows.last_mut() {
-        end_parked(app, room, state, last, Ending::Stopped).await?;
-    }
-    let choice = app.settings.memory();
-    let mut last = rows.last().filter(|last| last.memory == choice.backend).map(|last| last.position);
-    let mut earlier = store::recall(app, rows, seeding::turns_wanted(app).max(1)).await?;
-    // There is no thread yet, it has expired, or it is in a backend that is no longer the chosen one.
-    if last.is_none() || (earlier.is_empty() && choice.remembers()) {
-        thread::switch(app, room, state, memory::open(app, &choice)?.create_thread().await?).await?;
-        (last, earlier) = (None, Vec::new());
-    }
-    let earlier = if choice.remembers() { seeding::stored(earlier) } else { seeding::sent(&hop.history) };
+    let (place, earlier) = thread::next_place(app, room, state).await?;
+    let earlier =
+        if app.settings.memory().remembers() { seeding::stored(earlier) } else { seeding::sent(&hop.history) };
 
     let mut request = hop.request.clone();
     request.selection.retain(|id| state.graph.find(id).is_some());
@@ -158,23 +147,16 @@ async fn begin(
         ..Turn::default()
     };
 
-    let stored = Stored {
-        workflow_id: Some(room.id.clone()),
-        thread_id: Some(state.thread_id.clone()),
-        memory: choice.backend,
-        position: last.map_or(0, |last| last + 1),
-        parked: Some(seeding::seed(app, agent, &earlier, &turn, state)),
-        ..Stored::new(caller, turn)
-    };
+    let stored = Stored { parked: Some(seeding::seed(app, agent, &earlier, &turn, state)), turn, ..place };
     match app.db.write(stored.insert(app).await?).await {
         Err(error) if is_duplicate(&error) => Err(Failure::conflict("The turn was stopped.")),
         written => Ok(written.map(|()| stored)?),
     }
 }
 
-async fn restore(app: &App, room: &Room, state: &State, agent: &Agent, stored: &mut Stored) -> Result<Parked> {
+async fn restore(app: &App, room: &Seat, state: &State, agent: &Agent, stored: &mut Stored) -> Result<Parked> {
     let Some(mut parked) = stored.parked.take().filter(|parked| parked.agent == agent.id) else {
-        let earlier = seeding::stored(store::newest(app, room, state, seeding::turns_wanted(app), 1).await?);
+        let earlier = seeding::stored(store::newest(app, room, seeding::turns_wanted(app), 1).await?);
         return Ok(seeding::seed(app, agent, &earlier, &stored.turn, state));
     };
     let unseen = unseen(room, state, &stored.turn, &parked).await?;
@@ -183,21 +165,21 @@ async fn restore(app: &App, room: &Room, state: &State, agent: &Agent, stored: &
 }
 
 /// What others changed since the model read the graph.
-async fn unseen(room: &Room, state: &State, turn: &Turn, parked: &Parked) -> Result<Vec<Change>> {
+async fn unseen(room: &Seat, state: &State, turn: &Turn, parked: &Parked) -> Result<Vec<Change>> {
     let (batches, own) = (room.batches_after(state, parked.read_revision).await?, turn_step(&turn.id));
     Ok(batches.into_iter().filter(|batch| batch.step != own).flat_map(|batch| batch.changes).collect())
 }
 
 async fn fly(
     app: &Arc<App>,
-    room: &Room,
+    room: &Seat,
     flight: &Flight,
     agent: &Agent,
     mut stored: Stored,
     mut parked: Parked,
 ) -> Result<HopReply> {
     let (number, turn) = (stored.turn.next_hop(), &mut stored.turn);
-    let errands = Errands { app, caller: &Caller(stored.owner.clone()), workflow: &room.id, flight };
+    let errands = Errands { app, caller: &room.caller, workflow: &room.id, flight, is_unattended: false };
     let work = async {
         turn.approval = errands.perform(turn, &mut parked).await;
         match turn.approval {
@@ -215,7 +197,7 @@ async fn fly(
     let (answer, mut writes, _entry) =
         asked.map_or((None, Vec::new(), None), |asked| (Some(asked.answer), asked.writes, asked.entry));
     let saves = answer.iter().flatten().flat_map(|reply| &reply.calls).any(|call| call.name == save_component::NAME);
-    let (mut changes, mut components) = (Vec::new(), app.components.edit(saves).await);
+    let (mut changes, mut components) = (Vec::new(), app.components.edit(saves).await?);
     match (flight.abort_reason(), answer) {
         (Some(ending), _) => turn.end(flight.text(), ending),
         (None, Some(Err(failure))) => turn.end(flight.text(), Ending::Failed(failure.message)),
@@ -236,11 +218,11 @@ async fn fly(
         reply: None,
     };
     stored.parked = Some(parked);
-    state.set_flight(None);
+    state.set_flight(&flight.turn, None);
     writes.extend(stored.update(app).await?);
     writes.extend(components.writes_in(room, &draft.step, &draft.origin)?);
     room.commit(&mut state, draft, writes).await?;
     components.publish();
-    thread::announce(room, &state, &stored);
+    thread::announce(room, &stored, false);
     stored.turn.reply(number).or_else(|| stored.turn.awaiting()).ok_or_else(|| Failure::internal("A hop left no step"))
 }

@@ -7,19 +7,19 @@ pub mod conversations;
 mod errands;
 mod flight;
 mod hop;
+pub mod outside;
 mod seeding;
 pub(super) mod store;
 pub mod thread;
 
 use std::sync::Arc;
 
-use tokio::sync::MutexGuard;
-
 pub(super) use flight::Flight;
 pub use hop::{Hop, hop};
 
-use super::db::is_duplicate;
-use super::rooms::{Room, State};
+use super::cluster::Notice;
+use super::db::{is_duplicate, sql};
+use super::rooms::{Locked, Room, Seat};
 use super::{App, Caller, Result, new_id, runs, workflows};
 use crate::domain::assistant::{Ending, Request, Turn};
 use crate::domain::protocol::Quickstarted;
@@ -31,7 +31,7 @@ pub async fn stop(app: &Arc<App>, caller: &Caller, request_id: &str) -> Result<(
         if let Some(stored) = store::find(app, caller, request_id).await? {
             return match stored.workflow_id.filter(|_| stored.turn.ending.is_none()) {
                 Some(workflow_id) => {
-                    end(app, &*app.rooms.open(caller, &workflow_id).await?, request_id, Ending::Stopped).await
+                    end(app, &*app.rooms.open_for_server(&workflow_id).await?, request_id, Ending::Stopped).await
                 }
                 None => Ok(()),
             };
@@ -48,45 +48,67 @@ pub async fn stop(app: &Arc<App>, caller: &Caller, request_id: &str) -> Result<(
 
 /// Ends a turn, whether it is parked or in flight, unless it has ended already.
 async fn end(app: &Arc<App>, room: &Room, request_id: &str, ending: Ending) -> Result<()> {
-    let state = lock_after_aborting(room, &ending, |flight| flight.turn == request_id).await?;
+    let _state = lock_after_aborting(app, room, request_id, &ending).await?;
     match store::find_any(app, request_id).await? {
-        Some(mut stored) => end_parked(app, room, &state, &mut stored, ending).await,
+        Some(mut stored) => end_parked(app, room, &mut stored, ending).await,
         None => Ok(()),
     }
 }
 
-pub(super) async fn lock_with_no_live_turn<'a>(app: &Arc<App>, room: &'a Room) -> Result<MutexGuard<'a, State>> {
-    let state = lock_after_aborting(room, &Ending::Stopped, |_| true).await?;
-    if let Some(mut last) = store::newest_rows(app, room, &state, 1, 0).await?.pop() {
-        end_parked(app, room, &state, &mut last, Ending::Stopped).await?;
-    }
-    Ok(state)
+/// Stops the person's own turn.
+async fn lock_with_no_live_turn<'a>(app: &Arc<App>, room: &'a Seat) -> Result<Locked<'a>> {
+    lock_after_stopping(app, room, Some(&room.caller.id)).await
 }
 
-async fn lock_after_aborting<'a>(
-    room: &'a Room,
-    ending: &Ending,
-    wanted: impl Fn(&Flight) -> bool,
-) -> Result<MutexGuard<'a, State>> {
+/// Stops everyone's.
+pub(super) async fn lock_with_no_ones_turn<'a>(app: &Arc<App>, room: &'a Room) -> Result<Locked<'a>> {
+    lock_after_stopping(app, room, None).await
+}
+
+async fn lock_after_stopping<'a>(app: &Arc<App>, room: &'a Room, owner: Option<&str>) -> Result<Locked<'a>> {
     loop {
         let state = room.lock_even_if_deleted().await?;
-        let Some(flight) = state.flight().filter(|flight| wanted(flight)).cloned() else { return Ok(state) };
-        flight.abort(ending.clone());
+        let live = "SELECT request_id FROM turns WHERE workflow_id = $1 AND record <> '' AND ($2 IS NULL OR owner = $2) LIMIT 1";
+        let Some((turn,)) = app.db.row::<(String,)>(sql!(live, &room.id, owner.map(str::to_owned))).await? else {
+            return Ok(state);
+        };
         drop(state);
-        flight.outcome().await?;
+        end(app, room, &turn, Ending::Stopped).await?;
     }
 }
 
-async fn end_parked(app: &Arc<App>, room: &Room, state: &State, stored: &mut Stored, ending: Ending) -> Result<()> {
+async fn lock_after_aborting<'a>(app: &App, room: &'a Room, turn: &str, ending: &Ending) -> Result<Locked<'a>> {
+    loop {
+        let state = room.lock_even_if_deleted().await?;
+        if let Some(flight) = state.flight(turn).cloned() {
+            flight.abort(ending.clone());
+            drop(state);
+            flight.outcome().await?;
+        } else if room.is_flying(&state, turn).await? {
+            app.cluster.tell(|| Notice::AbortHop {
+                workflow: room.id.clone(),
+                turn: turn.to_owned(),
+                ending: ending.clone(),
+            });
+            drop(state);
+            app.cluster.pause().await;
+        } else {
+            return Ok(state);
+        }
+    }
+}
+
+/// Call under the room's lock.
+async fn end_parked(app: &Arc<App>, room: &Room, stored: &mut Stored, ending: Ending) -> Result<()> {
     if stored.turn.ending.is_none() {
         if let Some(approval) = stored.turn.approval.take() {
             // On a task of its own, since a run may be waiting for the lock that is held here.
-            let (app, owner) = (app.clone(), Caller(stored.owner.clone()));
+            let (app, owner) = (app.clone(), Caller::named(&stored.owner));
             tokio::spawn(async move { runs::stop(&app, &owner, &approval.run).await });
         }
         stored.turn.end(String::new(), ending);
         app.db.write(stored.update(app).await?).await?;
-        thread::announce(room, state, stored);
+        thread::announce(room, stored, false);
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use crate::domain::memory::{ChatMessage, MemoryChoice, Role};
 use crate::domain::protocol::Failure;
 use crate::server::db::{Argument, Statement, sql};
 use crate::server::memory::{self, ChatMemory};
-use crate::server::rooms::{Room, State};
+use crate::server::rooms::Seat;
 use crate::server::{App, Caller, Result, check_request_id, now_ms};
 
 #[derive(Debug)]
@@ -58,20 +58,21 @@ pub async fn find_any(app: &App, request_id: &str) -> Result<Option<Stored>> {
 /// Refuses another person's turn. An ended one is blank until it is recalled.
 pub async fn find(app: &App, caller: &Caller, request_id: &str) -> Result<Option<Stored>> {
     match find_any(app, request_id).await? {
-        Some(stored) if stored.owner != caller.0 => Err(Failure::not_found("turn")),
+        Some(stored) if stored.owner != caller.id => Err(Failure::not_found("turn")),
         found => Ok(found),
     }
 }
 
 /// The current thread's newest rows, oldest first, after passing over `skip` of them.
-pub async fn newest_rows(app: &App, room: &Room, state: &State, limit: usize, skip: u32) -> Result<Vec<Stored>> {
-    let found = select!("WHERE workflow_id = $1 AND thread_id = $2 ORDER BY position DESC LIMIT $3 OFFSET $4");
-    app.db.rows(sql!(found, &room.id, &state.thread_id, limit, skip)).await?.into_iter().rev().map(read).collect()
+pub async fn newest_rows(app: &App, room: &Seat, limit: usize, skip: u32) -> Result<Vec<Stored>> {
+    let found = select!("WHERE workflow_id = $1 AND thread_id = (SELECT thread_id FROM current_threads WHERE workflow_id = $1 AND owner = $2)
+        ORDER BY position DESC LIMIT $3 OFFSET $4");
+    app.db.rows(sql!(found, &room.id, &room.caller.id, limit, skip)).await?.into_iter().rev().map(read).collect()
 }
 
 /// The same turns, whole, without those that the memory no longer has.
-pub async fn newest(app: &App, room: &Room, state: &State, limit: usize, skip: u32) -> Result<Vec<Stored>> {
-    recall(app, newest_rows(app, room, state, limit, skip).await?, limit.saturating_add(skip as usize)).await
+pub async fn newest(app: &App, room: &Seat, limit: usize, skip: u32) -> Result<Vec<Stored>> {
+    recall(app, newest_rows(app, room, limit, skip).await?, limit.saturating_add(skip as usize)).await
 }
 
 /// Fills in rows of one thread, from among its last `turns`.
@@ -90,7 +91,7 @@ impl Stored {
         let (workflow_id, thread_id, memory, position, reverted, parked) = Default::default();
         Self {
             turn,
-            owner: caller.0.clone(),
+            owner: caller.id.clone(),
             workflow_id,
             thread_id,
             memory,

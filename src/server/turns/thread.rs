@@ -1,17 +1,19 @@
 //! A workflow's conversation, as the editor and scripts read it.
 
+use std::sync::Arc;
+
+use super::seeding;
 use super::store::{self, Stored};
 use crate::domain::assistant::{Ending, Turn};
-use crate::domain::protocol::{Event, History, HistoryMessage, Thread, TurnView};
+use crate::domain::protocol::{Event, Failure, History, HistoryMessage, Thread, TurnView};
 use crate::server::db::sql;
-use crate::server::rooms::{Room, State};
-use crate::server::{App, Caller, Result, markdown, new_id, now_ms};
+use crate::server::rooms::{Room, Seat, State};
+use crate::server::{App, Caller, Result, markdown, memory, new_id, now_ms};
 
 const PAGE: usize = 40;
 const ABANDONED_AFTER_MS: i64 = 10 * 60 * 1_000;
 
-fn view(state: &State, stored: &Stored) -> TurnView {
-    let in_flight = state.flight().is_some_and(|flight| flight.turn == stored.turn.id);
+fn view(stored: &Stored, in_flight: bool) -> TurnView {
     TurnView {
         html: stored.turn.steps.iter().map(|step| markdown::render(&step.text)).collect(),
         reverted: stored.reverted.clone(),
@@ -21,27 +23,70 @@ fn view(state: &State, stored: &Stored) -> TurnView {
     }
 }
 
-pub(in crate::server) fn announce(room: &Room, state: &State, stored: &Stored) {
-    if stored.thread_id.as_ref() == Some(&state.thread_id) {
-        room.announce(|| Event::Turn(Box::new(view(state, stored))));
-    }
+/// To the turn's owner alone.
+pub(in crate::server) fn announce(room: &Room, stored: &Stored, in_flight: bool) {
+    room.send(Some(&stored.owner), || Event::Turn(Box::new(view(stored, in_flight))));
 }
 
-pub(in crate::server) async fn newest(app: &App, room: &Room, state: &State, skip: u32) -> Result<Thread> {
-    let turns = store::newest(app, room, state, PAGE, skip).await?;
+pub(in crate::server) async fn current(app: &App, room: &Seat) -> Result<Option<String>> {
+    let found =
+        sql!("SELECT thread_id FROM current_threads WHERE workflow_id = $1 AND owner = $2", &room.id, &room.caller.id);
+    Ok(app.db.row(found).await?.map(|(id,)| id))
+}
+
+pub(in crate::server) async fn newest(app: &App, room: &Seat, state: &State, skip: u32) -> Result<Thread> {
+    let turns = store::newest(app, room, PAGE, skip).await?;
     let has_earlier = turns.len() == PAGE && turns.first().is_some_and(|first| first.position > 0);
-    Ok(Thread { has_earlier, turns: turns.iter().map(|stored| view(state, stored)).collect() })
+    let mut views = Vec::new();
+    for stored in &turns {
+        views.push(view(stored, stored.turn.ending.is_none() && room.is_flying(state, &stored.turn.id).await?));
+    }
+    Ok(Thread { has_earlier, turns: views })
+}
+
+/// Where the person's next turn goes, with the turns before it. A parked one is stopped.
+pub(super) async fn next_place(app: &Arc<App>, room: &Seat, state: &State) -> Result<(Stored, Vec<Stored>)> {
+    let (wanted, choice) = (seeding::turns_wanted(app).max(1), app.settings.memory());
+    let mut rows = store::newest_rows(app, room, wanted, 0).await?;
+    if let Some(last) = rows.last_mut().filter(|last| last.turn.ending.is_none()) {
+        if room.is_flying(state, &last.turn.id).await? {
+            return Err(Failure::conflict("The assistant is still answering. Wait for it, or stop it."));
+        }
+        super::end_parked(app, room, last, Ending::Stopped).await?;
+    }
+    let next = rows
+        .last()
+        .filter(|last| last.memory == choice.backend)
+        .map(|last| (last.thread_id.clone(), last.position + 1));
+    let earlier = store::recall(app, rows, wanted).await?;
+    let ((thread_id, position), earlier) = match next {
+        Some(next) if !(earlier.is_empty() && choice.remembers()) => (next, earlier),
+        // There is no thread yet, it has expired, or it is in a backend that is no longer the chosen one.
+        _ => {
+            let thread_id = memory::open(app, &choice)?.create_thread().await?;
+            switch(app, room, state, &thread_id).await?;
+            ((Some(thread_id), 0), Vec::new())
+        }
+    };
+    let place = Stored {
+        workflow_id: Some(room.id.clone()),
+        thread_id,
+        memory: choice.backend,
+        position,
+        ..Stored::new(&room.caller, Turn::default())
+    };
+    Ok((place, earlier))
 }
 
 pub async fn page(app: &App, caller: &Caller, workflow_id: &str, skip: u32) -> Result<Thread> {
-    let room = app.rooms.open(caller, workflow_id).await?;
+    let room = app.rooms.view(caller, workflow_id).await?;
     newest(app, &room, &*room.lock().await?, skip).await
 }
 
 pub async fn history(app: &App, caller: &Caller, workflow_id: &str) -> Result<History> {
-    let room = app.rooms.open(caller, workflow_id).await?;
-    let mut messages = Vec::new();
-    for Stored { turn, .. } in store::newest(app, &room, &*room.lock().await?, usize::MAX, 0).await? {
+    let room = app.rooms.view(caller, workflow_id).await?;
+    let (_state, mut messages) = (room.lock().await?, Vec::new());
+    for Stored { turn, .. } in store::newest(app, &room, usize::MAX, 0).await? {
         let message = |role: &str, text: &str| HistoryMessage {
             role: role.to_owned(),
             text: text.to_owned(),
@@ -67,17 +112,18 @@ pub async fn history(app: &App, caller: &Caller, workflow_id: &str) -> Result<Hi
 }
 
 /// Starts a new conversation. The old one stays among the past ones.
-pub async fn clear(app: &std::sync::Arc<App>, caller: &Caller, workflow_id: &str) -> Result<()> {
+pub async fn clear(app: &Arc<App>, caller: &Caller, workflow_id: &str) -> Result<()> {
     let room = app.rooms.open(caller, workflow_id).await?;
-    switch(app, &room, &mut *super::lock_with_no_live_turn(app, &room).await?, new_id()).await
+    switch(app, &room, &*super::lock_with_no_live_turn(app, &room).await?, &new_id()).await
 }
 
-pub(super) async fn switch(app: &App, room: &Room, state: &mut State, thread_id: String) -> Result<()> {
-    app.db.write([sql!("UPDATE workflows SET thread_id = $2 WHERE id = $1", &room.id, &thread_id)]).await?;
-    state.thread_id = thread_id;
+pub(super) async fn switch(app: &App, room: &Seat, state: &State, thread_id: &str) -> Result<()> {
+    let upsert =
+        "INSERT INTO current_threads VALUES ($1, $2, $3) ON CONFLICT (workflow_id, owner) DO UPDATE SET thread_id = $3";
+    app.db.write([sql!(upsert, &room.id, &room.caller.id, thread_id)]).await?;
     if room.has_listeners() {
         let thread = newest(app, room, state, 0).await?;
-        room.announce(|| Event::Thread(thread));
+        room.tell(|| Event::Thread(thread));
     }
     Ok(())
 }

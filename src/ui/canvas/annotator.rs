@@ -145,8 +145,9 @@ pub fn view(stage: Stage, node: Memo<Node>) -> AnyView {
             {button("button", "Remove last mark", move || save(marks.with_untracked(|marks| marks[..marks.len().saturating_sub(1)].to_vec())))}
             {button("button", "Clear", move || save(Vec::new()))}
             {button("button primary", "Done", move || {
+                let id = node.get_untracked().id;
                 stage.dialog.set(None);
-                stage.runs.start(crate::ui::runs::Which::UpTo(vec![node.get_untracked().id]));
+                stage.runs.start_if_free(id);
             })}
         </footer>
     }

@@ -38,7 +38,7 @@ const fn command(label: &'static str, keys: &'static str, needs: Needs, run: fn(
 }
 
 pub static COMMANDS: &[Command] = &[
-    command("Ask about this", "A", Needs::Nodes(1), |stage| {
+    command("Ask about this", "", Needs::Nodes(1), |stage| {
         stage.question.set(Some(("What does this do, and how could it be better?", false)))
     }),
     command("Fix this", "", Needs::Nodes(1), |stage| {

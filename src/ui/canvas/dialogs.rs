@@ -14,6 +14,7 @@ pub enum Dialog {
     Commands,
     Shortcuts,
     Export,
+    Share,
     LongText(String),
     Comment(String),
     Wires(String),
@@ -21,6 +22,7 @@ pub enum Dialog {
 }
 
 pub fn view(stage: Stage, which: Dialog) -> AnyView {
+    let in_outline = StoredValue::new_local(document().query_selector(".outline :focus").ok().flatten());
     let about = |id: String, class, what: &str, content: fn(Stage, Memo<Node>) -> AnyView| {
         let first = stage.doc.graph(|graph| graph.find(&id).cloned())?;
         let title = format!("{what}{}", first.title);
@@ -34,14 +36,19 @@ pub fn view(stage: Stage, which: Dialog) -> AnyView {
         Dialog::Commands => Some(("Find".to_owned(), "sheet finder", menus::palette(stage))),
         Dialog::Shortcuts => Some(("Keyboard shortcuts".to_owned(), "wide", menus::shortcuts())),
         Dialog::Export => Some(("Export".to_owned(), "sheet", export(stage.doc.id()))),
+        Dialog::Share => Some(("Share".to_owned(), "sheet", crate::ui::team::share::dialog(stage.doc))),
         Dialog::LongText(id) => about(id, "wide long-text", "", long_text),
         Dialog::Comment(id) => about(id, "sheet", "Comment on ", comment),
         Dialog::Wires(id) => about(id, "sheet", "Wires into ", wires::form),
         Dialog::Annotate(id) => about(id, "viewer", "", annotator::view),
     };
     let close = move || {
+        let row = in_outline.try_get_value().flatten();
         stage.dialog.set(None);
-        request_animation_frame(move || stage.focus());
+        request_animation_frame(move || match row.filter(|row| row.is_connected()) {
+            Some(row) => browser::focus(wasm_bindgen::JsCast::unchecked_ref(&row)),
+            None => stage.focus(),
+        });
     };
     shown.map(|(title, class, content)| dialog(title, class, content, close)).into_any()
 }

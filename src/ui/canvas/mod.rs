@@ -4,6 +4,7 @@ mod annotator;
 mod clipboard;
 mod commands;
 mod completion;
+mod cursors;
 mod dialogs;
 mod field;
 mod files;
@@ -81,6 +82,7 @@ pub fn canvas(stage: Stage) -> AnyView {
             {move || outline_open.get().then(|| outline::outline(stage))}
             <div class="world" node_ref=stage.world>
                 <For each=move || stage.mounted.get() key=Clone::clone children=move |(id, ..)| node::node(stage, id) />
+                {cursors::view(stage)}
             </div>
             {minimap::minimap(stage)}
             {move || stage.menu.get().map(|at| menus::menu(stage, at))}

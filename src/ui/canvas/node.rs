@@ -132,7 +132,7 @@ fn actions(stage: Stage, id: String, kind: &Kind, locked: bool) -> AnyView {
         stage.doc.edit(vec![operation]);
     };
     view! {
-        <div class="node-actions overlay">
+        <div class="node-actions overlay" style:scale=move || (100.0 / stage.zoom_percent.get().clamp(40, 100) as f64).to_string()>
             {is_run.then(|| icon_button(icons::UP_TO_HERE, "Run up to here", never, move || stage.runs.start(Which::UpTo(vec![id.get_value()]))))}
             {is_run.then(|| icon_button(icons::FROM_HERE, "Run from here", never, move || stage.runs.start(Which::From(id.get_value()))))}
             {has_takes.then(|| icon_button(icons::RETRY, "Generate again", never, move || stage.runs.start(Which::Again(vec![id.get_value()]))))}

@@ -56,8 +56,19 @@ pub fn outline(stage: Stage) -> AnyView {
         MAX_ROWS => format!("The first {MAX_ROWS}. Search to find others."),
         _ => String::new(),
     };
+    let walk = move |event: leptos::ev::KeyboardEvent| {
+        let next = match &*event.key() {
+            "ArrowDown" => "li:focus-within + li button, input:focus + ul button",
+            "ArrowUp" => "li:has(+ li:focus-within) button",
+            _ => return,
+        };
+        event.prevent_default();
+        event.stop_propagation();
+        let row = crate::ui::browser::within(&event, ".outline").and_then(|nav| nav.query_selector(next).ok()?);
+        row.inspect(|row| crate::ui::browser::focus(wasm_bindgen::JsCast::unchecked_ref(row)));
+    };
     view! {
-        <nav class="outline overlay" aria-label="Outline">
+        <nav class="outline overlay" aria-label="Outline" on:keydown=walk>
             <input type="search" node_ref=search placeholder="Find a node" aria-label="Find a node" bind:value=query />
             <ul><For each=move || rows.get() key=Clone::clone children=row /></ul>
             <p class="blank">{footnote}</p>

@@ -20,7 +20,7 @@ use crate::ui::runs::Runs;
 /// Below this zoom, or above this many nodes in view, nodes are drawn instead of mounted.
 const LEGIBLE_ZOOM: f64 = 0.4;
 /// A workflow this small keeps its pictures further out.
-const FEW: usize = 30;
+const FEW: usize = 60;
 const MAX_MOUNTED: usize = 120;
 /// Mounting is dear, so it waits for the zoom to rest and is spread over frames. Until then a node is painted.
 const ZOOM_REST_MS: f64 = 90.0;
@@ -28,6 +28,8 @@ const MOUNTS_A_FRAME: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Stage {
+    /// Each other person's name and pointer, by their id.
+    pub cursors: RwSignal<BTreeMap<String, (String, Point)>>,
     pub doc: Document,
     pub runs: Runs,
     pub selection: RwSignal<BTreeSet<String>>,
@@ -99,6 +101,7 @@ fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, val
 impl Stage {
     pub fn new(doc: Document) -> Self {
         Self {
+            cursors: RwSignal::default(),
             doc,
             runs: Runs::new(doc),
             selection: RwSignal::default(),
@@ -145,6 +148,10 @@ impl Stage {
 
     pub(super) fn camera(self) -> Camera {
         self.board.read_value().camera
+    }
+
+    pub fn pointer_in_world(self) -> Option<Point> {
+        self.input.read_value().pointer.map(|at| self.camera().world(at))
     }
 
     pub(super) fn viewport(self) -> Point {

@@ -156,24 +156,17 @@ fn answers(Editing { id, saved, draft, outcome }: Editing) -> AnyView {
 }
 
 fn embedding(Editing { id, draft, .. }: Editing) -> AnyView {
-    let (tag, copied) = (RwSignal::new(String::new()), RwSignal::new(false));
+    let tag = RwSignal::new(String::new());
     Effect::new(move || {
         let server = window().location().origin().unwrap_or_default();
         tag.set(format!("<script src=\"{server}/c/{}/embed.js\" async></script>", id.get_value()));
     });
-    let copy = move || {
-        browser::copy(&tag.get_untracked());
-        copied.set(true);
-    };
     view! {
         <div class="card form">
             {form::area("Allowed origins", "https://example.com", bound!(draft, allowed_origins).lines())}
             <p class="quiet warning" hidden=move || draft.read().allowed_origins.iter().any(|origin| !origin.trim().is_empty())>"No site can show it until you list one."</p>
             <p class="quiet">"One site a line. Only these can show or call the chatbot. Paste this tag into their pages:"</p>
-            <div class="row">
-                <code class="snippet spacer" data-testid="embed-code">{tag}</code>
-                {button("button small", "Copy", copy)}<span class="success" role="status">{move || copied.get().then_some("Copied")}</span>
-            </div>
+            {crate::ui::parts::copyable("embed-code", tag.into())}
         </div>
     }
     .into_any()

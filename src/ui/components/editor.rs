@@ -83,13 +83,13 @@ pub fn page(StoredComponent { component, revision, shipped }: StoredComponent) -
                         let _ = document().get_element_by_id("component").map(|form| wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlFormElement>(form).request_submit());
                     }
                 }>
-                    <fieldset class="form" disabled=shipped tabindex=shipped.then_some("0") aria-label="Props and slots">
+                    <div role="group" aria-label="Props and slots" tabindex=shipped.then_some("0")><fieldset class="form" disabled=shipped>
                         {faults_of("props", faults)}
                         {form::input("Name", "text", "", bound!(draft, interface.name))}
                         {(!is_stored).then(|| form::input("Id", "text", "", bound!(draft, interface.id)))}
                         {form::area("Description", "", bound!(draft, interface.description))}
                         {props::form(draft)}
-                    </fieldset>
+                    </fieldset></div>
                     <div class="form sources">{code("HTML", "html", bound!(draft, html), faults, shipped)}{code("CSS", "css", bound!(draft, css), faults, shipped)}</div>
                     <div class="form" class:stale=move || !faults.read().is_empty()>{frame::at_widths(html, 0)}</div>
                 </form>

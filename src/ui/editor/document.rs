@@ -11,6 +11,7 @@ use crate::domain::graph::{Graph, Operation, Refusal};
 use crate::domain::history::{Batch, Origin, UndoStack, edit_step};
 use crate::domain::protocol::Failure;
 use crate::domain::replica::{Action, Edit, Gap, Replica};
+use crate::domain::team::{Me, Role, VIEW_ONLY};
 use crate::ui::browser::{self, Storage, random_id};
 
 const NOTICE_MS: u64 = 6_000;
@@ -20,6 +21,8 @@ pub struct Document {
     id: StoredValue<String>,
     pub name: RwSignal<String>,
     pub deleted: RwSignal<bool>,
+    pub me: StoredValue<Me>,
+    pub role: RwSignal<Role>,
     pub(super) replica: StoredValue<Replica>,
     pub(super) outbox: StoredValue<Outbox>,
     pub(super) saving: RwSignal<Saving>,
@@ -35,11 +38,13 @@ pub struct Document {
 }
 
 impl Document {
-    pub(super) fn new(id: String, name: String, deleted: bool, graph: Graph, revision: u64) -> Self {
+    pub(super) fn new(id: String, name: String, deleted: bool, role: Role, graph: Graph, revision: u64) -> Self {
         Self {
             id: StoredValue::new(id),
             name: RwSignal::new(name),
             deleted: RwSignal::new(deleted),
+            me: StoredValue::new(crate::ui::me()),
+            role: RwSignal::new(role),
             replica: StoredValue::new(Replica::new(graph, revision)),
             outbox: StoredValue::default(),
             saving: RwSignal::new(Saving::Done),
@@ -110,6 +115,10 @@ impl Document {
     }
 
     fn submit(self, edit: Edit) -> bool {
+        if self.role.get_untracked() == Role::Viewer {
+            self.tell(VIEW_ONLY.to_owned());
+            return false;
+        }
         let submitted = self.replica.write_value().submit(edit);
         self.signal_touched(false);
         match submitted {
@@ -120,9 +129,14 @@ impl Document {
         submitted.unwrap_or(false)
     }
 
+    pub(super) fn is_mine(self, batch: &Batch) -> bool {
+        batch.by.as_ref().is_none_or(|person| *person == self.me.read_value().id)
+    }
+
     pub(super) fn receive(self, batch: Batch) -> Result<(), Gap> {
         let by_assistant = matches!(batch.origin, Origin::Turn(_));
-        if by_assistant {
+        let is_new = batch.revision > self.replica.read_value().revision();
+        if by_assistant && is_new && self.is_mine(&batch) {
             self.history.update(|history| history.push(&batch.step));
         }
         self.replica.write_value().receive(batch)?;

@@ -1,6 +1,9 @@
 //! The tab's one WebSocket, resumed by revision whenever it drops.
 
-use futures::StreamExt;
+use std::pin::pin;
+
+use futures::stream::{SplitSink, SplitStream};
+use futures::{SinkExt, StreamExt};
 use gloo_net::websocket::Message;
 use gloo_net::websocket::futures::WebSocket;
 use leptos::prelude::*;
@@ -13,20 +16,38 @@ use crate::ui::canvas::Stage;
 use crate::ui::chat::Chat;
 
 const RECONNECT_MS: u64 = 700;
+const CURSOR_MS: u64 = 70;
 
 pub async fn follow(stage: Stage, chat: Chat) {
     loop {
         listen(stage, chat).await;
         stage.doc.connected.set(false);
+        stage.cursors.set(Default::default());
         sleep(RECONNECT_MS).await;
     }
 }
 
 async fn listen(stage: Stage, chat: Chat) -> Option<()> {
-    let (doc, location) = (stage.doc, window().location());
-    let origin = location.origin().ok()?.replacen("http", "ws", 1);
-    let mut socket =
-        WebSocket::open(&format!("{origin}/live/{}?since={}", doc.id(), doc.replica.read_value().revision())).ok()?;
+    let origin = window().location().origin().ok()?.replacen("http", "ws", 1);
+    let url = format!("{origin}/live/{}?since={}", stage.doc.id(), stage.doc.replica.read_value().revision());
+    let (sink, events) = WebSocket::open(&url).ok()?.split();
+    futures::future::select(pin!(receive(stage, chat, events)), pin!(send_cursor(stage, sink))).await.factor_first().0
+}
+
+async fn send_cursor(stage: Stage, mut sink: SplitSink<WebSocket, Message>) -> Option<()> {
+    let mut sent = None;
+    while stage.doc.me.read_value().name.is_some() {
+        sleep(CURSOR_MS).await;
+        let at = stage.pointer_in_world();
+        if std::mem::replace(&mut sent, at) != at {
+            sink.send(Message::Text(serde_json::to_string(&at).ok()?)).await.ok()?;
+        }
+    }
+    std::future::pending().await
+}
+
+async fn receive(stage: Stage, chat: Chat, mut socket: SplitStream<WebSocket>) -> Option<()> {
+    let doc = stage.doc;
     while let Message::Text(text) = socket.next().await?.ok()? {
         if !doc.connected.get_untracked() {
             doc.connected.set(true);
@@ -34,7 +55,8 @@ async fn listen(stage: Stage, chat: Chat) -> Option<()> {
         // An event that this page cannot read comes from a newer server.
         match serde_json::from_str(&text).unwrap_or(Event::Reload) {
             Event::Batch(batch) => {
-                let by_assistant = matches!(batch.origin, Origin::Turn(_)).then(|| batch.changes.clone());
+                let by_assistant =
+                    (matches!(batch.origin, Origin::Turn(_)) && doc.is_mine(&batch)).then(|| batch.changes.clone());
                 if !batch.changes.iter().all(Change::is_move) {
                     stage.runs.refresh();
                 }
@@ -64,7 +86,13 @@ async fn listen(stage: Stage, chat: Chat) -> Option<()> {
                 doc.deleted.set(deleted);
                 stage.runs.refresh();
             }
-            Event::Reload => location.reload().ok()?,
+            Event::Role(role) => doc.role.set(role),
+            Event::Cursor { person, .. } if person == doc.me.read_value().id => {}
+            Event::Cursor { person, name, at } => stage.cursors.update(|cursors| match at {
+                Some(at) => _ = cursors.insert(person, (name, at)),
+                None => _ = cursors.remove(&person),
+            }),
+            Event::Reload => window().location().reload().ok()?,
         }
     }
     None

@@ -19,10 +19,11 @@ use super::runs;
 use crate::api::workflows::{rename_workflow, restore_workflow};
 use crate::domain::chatbot::REPLY_KIND;
 use crate::domain::protocol::Editor;
+use crate::domain::team::{Role, VIEW_ONLY};
 
 pub fn page(editor: Editor) -> AnyView {
-    let Editor { id, name, deleted, revision, graph, thread, setup, .. } = editor;
-    let doc = Document::new(id, name, deleted, graph, revision);
+    let Editor { id, name, deleted, revision, graph, thread, setup, role, .. } = editor;
+    let doc = Document::new(id, name, deleted, role, graph, revision);
     let stage = Stage::new(doc);
     let chat = Chat::new(stage, thread, setup);
     Effect::new(move || {
@@ -39,11 +40,12 @@ pub fn page(editor: Editor) -> AnyView {
     Effect::new(move || _ = stage.runs.panel_open.get().then(|| stage.history_open.set(false)));
     let restore = move |_| spawn_local(async move { doc.report(restore_workflow(doc.id()).await) });
     view! {
-        <div class="editor">
+        <div class="editor" class:viewing=move || doc.role.get() == Role::Viewer>
             {top_bar(bar(stage, chat))}
             <p class="banner" hidden=move || !doc.deleted.get()>
                 "This workflow is in the trash. "<button class="link" on:click=restore>"Restore it"</button>
             </p>
+            {move || (doc.role.get() == Role::Viewer).then(|| view! { <p class="banner">{VIEW_ONLY}</p> })}
             <main><div class="workspace">{canvas(stage)}{runs::overlays(stage.runs)}{move || stage.history_open.get().then(|| history::panel(doc, stage.history_open))}</div>{panel(chat)}</main>
         </div>
     }
@@ -88,10 +90,11 @@ fn bar(stage: Stage, chat: Chat) -> AnyView {
         {icon_button(icons::UNDO, "Undo", move || !doc.history.with(|history| history.can_undo()), move || doc.undo())}
         {icon_button(icons::REDO, "Redo", move || !doc.history.with(|history| history.can_redo()), move || doc.redo())}
         <span class="row wide-only">{theme_button()}</span>
-        <a class="icon-button" href="/settings" title="Settings" aria-label="Settings">{icon(icons::GEAR)}</a>
+        <a class="icon-button" href="/settings" hidden=!doc.me.read_value().admin title="Settings" aria-label="Settings">{icon(icons::GEAR)}</a>
         <button class="button" hidden=chat.open on:click=move |_| chat.open.set(true)>{icon(icons::CHAT)}"Assistant"</button>
-        <button class="button" hidden=move || !answers_chat.get() on:click=publish>"Publish as a chatbot"</button>
+        <button class="button" hidden=move || !answers_chat.get() || doc.role.get() != Role::Owner on:click=publish>"Publish as a chatbot"</button>
         <button class="button" aria-expanded=move || stage.history_open.get().to_string() on:click=move |_| stage.history_open.update(|open| *open = !*open)>"History"</button>
+        {move || (doc.role.get() == Role::Owner).then(|| button("button", "Share", move || stage.dialog.set(Some(Dialog::Share))))}
         {button("button", "Export", move || stage.dialog.set(Some(Dialog::Export)))}
         {runs::bar(stage.runs)}
     }

@@ -98,7 +98,8 @@ pub fn library(list: WorkflowList, importer: Importer) -> AnyView {
 }
 
 fn row(library: Library, workflow: WorkflowSummary) -> AnyView {
-    let facts = format!("{} · {}", count(workflow.nodes as usize, "node"), age(workflow.age_seconds));
+    let whose = if workflow.shared { "Shared with you · " } else { "" };
+    let facts = format!("{whose}{} · {}", count(workflow.nodes as usize, "node"), age(workflow.age_seconds));
     let (name, workflow) = (workflow.name.clone(), StoredValue::new(workflow));
     let id = move || workflow.get_value().id;
     let renaming = RwSignal::new(false);
@@ -126,7 +127,7 @@ fn row(library: Library, workflow: WorkflowSummary) -> AnyView {
             icon_button(icons::COPY, format!("Duplicate {name}"), never, move || {
                 library.change(duplicate_workflow(id()))
             }),
-            icon_button(icons::TRASH, format!("Delete {name}"), never, delete),
+            icon_button(icons::TRASH, format!("Delete {name}"), move || workflow.read_value().shared, delete),
         ]
         .into_any()
     };

@@ -19,7 +19,7 @@ pub use viewer::Viewing;
 
 use super::browser::sleep;
 use super::editor::Document;
-use crate::api::runs::{choose_take, get_run, run_status, start_run};
+use crate::api::runs::{choose_take, get_run, plan_run, run_status, start_run};
 use crate::domain::protocol::Failure;
 use crate::domain::run::{Run, RunStatus, Status};
 use crate::domain::words::count;
@@ -124,6 +124,17 @@ impl Runs {
         self.follow(Some(which), async move {
             self.doc.settled().await;
             start_run(self.doc.id(), targets, from, again, item, None, Some(UNASKED_UNKNOWN_CALLS), None).await
+        });
+    }
+
+    /// For a run that the person did not ask for, which must call no model.
+    pub fn start_if_free(self, node: String) {
+        spawn_local(async move {
+            self.doc.settled().await;
+            let plan = plan_run(self.doc.id(), Some(vec![node.clone()]), None, None).await;
+            if plan.is_ok_and(|plan| plan.estimate.calls == 0 && plan.problems.is_empty()) {
+                self.start(Which::UpTo(vec![node]));
+            }
         });
     }
 

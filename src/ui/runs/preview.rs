@@ -49,7 +49,7 @@ pub fn preview(runs: Runs, id: StoredValue<String>, kind: &'static Kind, state: 
         view! { {tiles}{(total > 1).then(|| view! { <b>{total}</b> })} }.into_any()
     };
     view! {
-        <button class="preview" class:stale=move || state.read().as_ref().is_some_and(|view| view.stale) aria-label="View results"
+        <button class="preview" class:stale=move || state.read().as_ref().is_some_and(|view| view.stale) title="View results"
             style:height=format!("{}px", preview_height(kind)) disabled=move || items.read().0.is_empty()
             on:click=move |_| runs.viewing.set(Some(Viewing::Node(id.get_value())))>
             {content}

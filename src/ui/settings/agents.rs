@@ -8,17 +8,6 @@ use crate::domain::protocol::SettingsView;
 use crate::ui::form::{self, Bound, Outcome, bound};
 use crate::ui::parts::{alert, button, confirming_button, dialog};
 
-fn ticked(list: Bound<Vec<String>>, id: String) -> Bound<bool> {
-    let own = id.clone();
-    Bound::new(
-        move || list.get.read().contains(&own),
-        move |on: bool| {
-            let others = list.get.get_untracked().into_iter().filter(|other| *other != id);
-            list.set.run(others.chain(on.then(|| id.clone())).collect());
-        },
-    )
-}
-
 pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
     let (roster, outcome, editing) =
         (RwSignal::new(settings.get_untracked().setup.roster), Outcome::default(), RwSignal::new(None));
@@ -36,7 +25,7 @@ pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
     let row = move |AgentCard { id, name, description, .. }| {
         let own = settings.get_untracked().own_agents.into_iter().find(|agent| agent.id == id);
         let edit = own.map(|agent| button("link", "Edit", move || editing.set(Some(agent.clone()))));
-        view! { <div class="row">{form::check(&name, ticked(tools, id))}<span class="quiet spacer">{description}</span>{edit}</div> }
+        view! { <div class="row">{form::check(&name, form::ticked(tools, id))}<span class="quiet spacer">{description}</span>{edit}</div> }
     };
     let done = Callback::new(move |changed: Option<SettingsView>| {
         editing.set(None);
@@ -68,7 +57,7 @@ fn own_agent(agent: Agent, tools: Vec<(String, String)>, done: Callback<Option<S
             delete_agent(draft.get_untracked().id).await.map(|view| done.run(Some(view))).map(|()| "")
         })
     };
-    let tool = move |(name, help): (String, String)| view! { <div title=help>{form::check(&name.clone(), ticked(bound!(draft, tools), name))}</div> };
+    let tool = move |(name, help): (String, String)| view! { <div title=help>{form::check(&name.clone(), form::ticked(bound!(draft, tools), name))}</div> };
     let content = view! {
         <form class="form" on:submit=save>
             <div class="pair">{form::input("Name", "text", "Copy editor", bound!(draft, name))}{form::input("Model", "text", "The default text model", bound!(draft, model))}</div>

@@ -46,7 +46,11 @@ fn items(value: &Value) -> &[Value] {
 }
 
 fn point(value: &Value, x: &str, y: &str) -> Option<Point> {
-    Some(Point::new(value[x].as_f64()?, value[y].as_f64()?))
+    Some(Point::new(number(&value[x])?, number(&value[y])?))
+}
+
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| text(value).trim().parse().ok()).filter(|number: &f64| number.is_finite())
 }
 
 impl Source<'_> {
@@ -118,7 +122,12 @@ pub fn convert(json: &Value, media: Media) -> (WorkflowFile, Vec<String>) {
             (source.id.clone(), source.title().or(node.title), point(&source.json["position"], "x", "y"), size);
         node.group = groups.get(text(&source.json["groupId"])).cloned();
         node.comment = [text(&source.data["comment"]), &node.comment].join("\n\n").trim().to_owned();
+        let holds_files = node.kind == crate::domain::catalog::PLACEHOLDER
+            || (source.kind.starts_with("output") && source.incoming.is_empty());
         all.push(node);
+        if holds_files {
+            all.keep_loose_files(source);
+        }
     }
     order.iter().for_each(|old| all.wire(&sources[old], &sources, cells.get(old)));
     all.tell_of_lost_settings(order.iter().map(|old| &sources[old]));

@@ -43,12 +43,14 @@ pub(super) fn grid_cells<'a>(sources: &Sources<'a>) -> HashMap<&'a str, Cell> {
 /// Which item of an array a wire carries, unless it carries them all.
 pub(super) fn array_item(edge: &Value, source: &Source) -> Option<u64> {
     (source.kind == "array" && source.data["batchMode"] != true)
-        .then(|| edge["data"]["arrayItemIndex"].as_u64().unwrap_or(0).min(9_999))
+        .then(|| super::number(&edge["data"]["arrayItemIndex"]).map_or(0, |index| index as u64).min(9_999))
 }
 
 fn without_secrets(value: &Value) -> Value {
     let is_private = |name: &str| {
-        ["path", "apikey", "api_key", "secret", "accesstoken"].iter().any(|word| name.to_lowercase().ends_with(word))
+        ["path", "directory", "folder", "key", "secret", "token", "password", "authorization"]
+            .iter()
+            .any(|word| name.to_lowercase().ends_with(word))
     };
     match value {
         Value::Object(fields) => fields
@@ -61,7 +63,32 @@ fn without_secrets(value: &Value) -> Value {
     }
 }
 
+fn inline_files<'a>(value: &'a Value, found: &mut std::collections::BTreeSet<&'a str>) {
+    match value {
+        Value::String(name) if name.starts_with("inline-") => _ = found.insert(name),
+        Value::Object(fields) => fields.values().for_each(|value| inline_files(value, found)),
+        Value::Array(all) => all.iter().for_each(|value| inline_files(value, found)),
+        _ => {}
+    }
+}
+
 impl Conversion<'_> {
+    /// Of a node that has no place for them here, each as a node of its own.
+    pub(super) fn keep_loose_files(&mut self, source: &Source) {
+        let mut names = Default::default();
+        inline_files(source.data, &mut names);
+        for name in names {
+            match (self.media)(name) {
+                Ok(Uploaded { asset, medium, .. }) => {
+                    let (id, title) =
+                        (self.new_id(&format!("{}-file", source.id)), Some(format!("From {}", source.name())));
+                    self.push(FileNode { id, title, ..of_kind(medium.name(), [("asset", asset.into())]) });
+                }
+                Err(reason) => self.problems.push(format!("A file of {} did not carry over. {reason}", source.name())),
+            }
+        }
+    }
+
     /// A file is inline in `field`, or named in its twin.
     pub(super) fn file_in(&mut self, source: &Source, field: &str) -> Option<Uploaded> {
         let named = [text(&source.data[field]), text(&source.data[format!("{field}Ref")])]
@@ -108,7 +135,7 @@ impl Conversion<'_> {
     fn aspect(&mut self, source: &Source, kind: &str) -> Value {
         let accepted =
             Kind::named(kind).and_then(|kind| kind.setting("aspect")?.accept(&source.data["aspectRatio"]).ok());
-        if accepted.is_none() {
+        if accepted.is_none() && !source.data["aspectRatio"].is_null() {
             self.problems.push(format!(
                 "The aspect ratio {} of {} is not one that Hopwire offers.",
                 source.data["aspectRatio"],
@@ -130,10 +157,12 @@ impl Conversion<'_> {
             .rev()
             .map(|entry| (self.media)(text(entry.get("image").unwrap_or(&entry["id"]))));
         let (found, lost): (Vec<_>, Vec<_>) = earlier.partition(Result::is_ok);
-        if lost.len() > 1 {
+        // The history lists the shown one too.
+        let lost = lost.len().saturating_sub(found.iter().flatten().all(|file| file.asset != shown.asset).into());
+        if lost > 0 {
             self.problems.push(format!(
                 "{} earlier results of {} are not among the files. Import the whole project folder to keep them.",
-                lost.len() - 1,
+                lost,
                 source.name()
             ));
         }
@@ -231,7 +260,10 @@ impl Conversion<'_> {
             }
             "generateVideo" => {
                 self.keep_files(source, "outputVideo", "videoHistory");
-                of_kind("generate_video", [("model", self.model(source))])
+                of_kind(
+                    "generate_video",
+                    [("model", self.model(source)), ("aspect", self.aspect(source, "generate_video"))],
+                )
             }
             "generateAudio" => {
                 self.keep_files(source, "outputAudio", "audioHistory");

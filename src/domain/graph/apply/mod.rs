@@ -22,6 +22,7 @@ const MAX_COORDINATE: f64 = 1e8;
 
 /// Something to know about the operation at `index`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Note {
     pub index: usize,
     pub reason: String,

@@ -8,20 +8,21 @@ mod request;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+use axum::Json;
 use axum::extract::{DefaultBodyLimit, Path, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use axum::{Json, Router};
 use futures::{Stream, StreamExt};
 use request::Asking;
 pub use request::Client;
 use serde_json::json;
 
+use super::Routes;
 use crate::domain::chatbot::{MAX_VISITOR_REQUEST_BYTES, NewThread, VISITOR_HEADER};
 use crate::domain::protocol::Failure;
+use crate::domain::team::Access::Public;
 use crate::server::chatbots::{self, Bot, visits};
 use crate::server::{App, Result};
 
@@ -36,21 +37,21 @@ pub fn is_for_other_sites(path: &str) -> bool {
     [DEEP_CHAT, RESET, AI_SDK].contains(&path)
 }
 
-pub fn routes(app: &Arc<App>) -> Router<Arc<App>> {
-    Router::new()
-        .route(DEEP_CHAT, post(deep_chat::chat))
-        .route(RESET, post(reset))
-        .route(AI_SDK, post(ai_sdk::chat))
-        .layer(from_fn_with_state(app.clone(), across_origins))
-        .route("/api/chatbots/say", post(own_page::chat))
-        .route("/api/chatbots/visit", post(own_page::visit))
-        .layer(DefaultBodyLimit::max(MAX_VISITOR_REQUEST_BYTES))
-        .route("/c/{bot}/embed.js", get(loader))
-        .route("/c/{bot}/files/{asset}/{signature}", get(file))
+pub fn routes(app: &Arc<App>) -> Routes {
+    Routes::default()
+        .post(Public, DEEP_CHAT, "A chatbot's reply, in deep-chat's format", deep_chat::chat)
+        .post(Public, RESET, "Starts a visitor's conversation afresh", reset)
+        .post(Public, AI_SDK, "A chatbot's reply, in the AI SDK's format", ai_sdk::chat)
+        .with(|router| router.layer(from_fn_with_state(app.clone(), across_origins)))
+        .post(Public, "/api/chatbots/say", "A chatbot's reply, for its own page", own_page::chat)
+        .post(Public, "/api/chatbots/visit", "A visitor's conversation, for a chatbot's own page", own_page::visit)
+        .with(|router| router.layer(DefaultBodyLimit::max(MAX_VISITOR_REQUEST_BYTES)))
+        .get(Public, "/c/{bot}/embed.js", "Shows a chatbot on another site", loader)
+        .get(Public, "/c/{bot}/files/{asset}/{signature}", "A file of a chatbot's reply", file)
 }
 
 async fn across_origins(State(app): Shared, request: Request, next: Next) -> Result<Response> {
-    let Some(origin) = super::guard::foreign_origin(request.headers()).map(str::to_owned) else {
+    let Some(origin) = super::guard::foreign_origin(&app, request.headers()).map(str::to_owned) else {
         return Ok(next.run(request).await);
     };
     if !chatbots::any_allows(&app, &origin).await? {
@@ -111,5 +112,5 @@ async fn file(
         return Err(Failure::not_found("file"));
     }
     Bot::find(&app, &bot).await?;
-    super::media::original(State(app), Path(asset), headers).await.map(for_any_site)
+    super::media::serve(&app, &asset, &headers).await.map(for_any_site)
 }

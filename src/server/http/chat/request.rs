@@ -1,11 +1,10 @@
 //! Who is calling a chatbot, and what they sent, in any of the formats.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, Multipart, Request};
+use axum::extract::{FromRequest, FromRequestParts, Multipart, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use axum::response::{AppendHeaders, IntoResponse, Response};
@@ -18,7 +17,7 @@ use crate::domain::protocol::Failure;
 use crate::domain::words::clip;
 use crate::server::chatbots::Bot;
 use crate::server::chatbots::visits::{Sent, Visitor};
-use crate::server::http::guard;
+use crate::server::http::{guard, session};
 use crate::server::{App, Result};
 
 const COOKIE: &str = "hopwire_visitor";
@@ -28,6 +27,9 @@ const COOKIE_LIFE: &str = "Path=/; Max-Age=31536000; HttpOnly";
 
 pub struct Client {
     pub visitor: Visitor,
+    /// This server's own origin, as the client knows it.
+    server: String,
+    foreign_origin: Option<String>,
     headers: HeaderMap,
 }
 
@@ -35,21 +37,17 @@ impl FromRequestParts<Arc<App>> for Client {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let ConnectInfo(peer): &ConnectInfo<SocketAddr> =
-            parts.extensions.get().ok_or_else(|| Failure::internal("A request has no peer"))?;
-        let cookies = || {
-            parts
-                .headers
-                .get_all(header::COOKIE)
-                .iter()
-                .filter_map(|line| line.to_str().ok())
-                .flat_map(|line| line.split(';'))
-        };
-        let cookie = |name: &str| cookies().find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='));
+        let guard::Address(address) = guard::Address::from_request_parts(parts, app).await?;
+        let cookie = |name: &str| session::cookie(&parts.headers, name);
         let token = cookie(COOKIE)
             .or_else(|| cookie(EMBEDDED_COOKIE))
             .or_else(|| parts.headers.get(VISITOR_HEADER)?.to_str().ok());
-        Ok(Self { visitor: Visitor::from_token(app, token, peer.ip()), headers: parts.headers.clone() })
+        Ok(Self {
+            visitor: Visitor::from_token(app, token, address),
+            server: guard::own_origin(app, &parts.headers),
+            foreign_origin: guard::foreign_origin(app, &parts.headers).map(str::to_owned),
+            headers: parts.headers.clone(),
+        })
     }
 }
 
@@ -60,16 +58,12 @@ pub(super) fn origin_refused() -> Failure {
 impl Client {
     pub(super) async fn bot(&self, app: &App, id: &str) -> Result<Arc<Bot>> {
         let bot = Bot::find(app, id).await?;
-        match self.foreign_origin() {
+        match self.foreign_origin.as_deref() {
             Some(origin) if bot.settings.allowed_origins.iter().all(|allowed| allowed != origin) => {
                 Err(origin_refused())
             }
             _ => Ok(Arc::new(bot)),
         }
-    }
-
-    fn foreign_origin(&self) -> Option<&str> {
-        guard::foreign_origin(&self.headers)
     }
 
     pub(super) fn accepts(&self, mime: &str) -> bool {
@@ -79,9 +73,8 @@ impl Client {
             .is_some_and(|accept| accept.contains(mime))
     }
 
-    /// This server's own origin, as the client knows it.
     pub(super) fn server(&self) -> String {
-        guard::own_origin(&self.headers)
+        self.server.clone()
     }
 
     /// The header is for a client that keeps no cookies.

@@ -1,7 +1,10 @@
 //! A room is an open workflow: its graph in memory, the lock that orders its log, and its
 //! listeners. It is only a cache; everything in it can be read back from the database.
 
+mod seat;
+
 use std::collections::HashMap;
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,13 +12,17 @@ use std::time::Duration;
 use axum::extract::ws::Utf8Bytes;
 use tokio::sync::{Mutex, MutexGuard, OnceCell, broadcast};
 
+pub use seat::Seat;
+
+use super::cluster::{Claim, Cluster, Notice};
 use super::db::{Db, Statement, sql};
 use super::runs::notes::Notes;
 use super::turns::Flight;
-use super::{Caller, Result, now_ms};
+use super::{Caller, Result, now_ms, sharing};
 use crate::domain::graph::{Change, Graph};
 use crate::domain::history::{Batch, Origin};
 use crate::domain::protocol::{Event, Failure};
+use crate::domain::team::Role;
 
 const IDLE_SWEEP: Duration = Duration::from_secs(20);
 /// A listener that falls this far behind is dropped, and resumes from the log.
@@ -24,30 +31,58 @@ const MIN_LOG_BYTES_PER_SNAPSHOT: usize = 64 << 10;
 
 pub struct Rooms {
     db: Db,
+    cluster: Cluster,
     open: parking_lot::Mutex<HashMap<String, Arc<Room>>>,
 }
 
 pub struct Room {
     pub id: String,
-    pub notes: OnceCell<Notes>,
+    pub notes: OnceCell<Arc<Notes>>,
     owner: String,
     db: Db,
+    cluster: Cluster,
     state: Mutex<State>,
-    events: broadcast::Sender<Utf8Bytes>,
+    events: broadcast::Sender<Addressed>,
     used: AtomicBool,
 }
 
 pub struct State {
     pub name: String,
-    pub thread_id: String,
     pub deleted: bool,
     pub graph: Graph,
     pub revision: u64,
-    flight: Option<Arc<Flight>>,
+    flights: Vec<Arc<Flight>>,
     snapshot_bytes: usize,
     log_bytes_since_snapshot: usize,
     /// A write failed, and may or may not have been committed.
     doubtful: bool,
+}
+
+/// The state, up to date, which no other task or server can change meanwhile.
+pub struct Locked<'a> {
+    _claim: Claim,
+    state: MutexGuard<'a, State>,
+}
+
+impl Deref for Locked<'_> {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl DerefMut for Locked<'_> {
+    fn deref_mut(&mut self) -> &mut State {
+        &mut self.state
+    }
+}
+
+/// An event for one person or for all. With no text, their sockets are to close.
+#[derive(Clone)]
+pub struct Addressed {
+    pub to: Option<Arc<str>>,
+    pub text: Option<Utf8Bytes>,
 }
 
 /// A batch before it has its place in the log.
@@ -61,8 +96,8 @@ pub struct Draft {
 }
 
 impl Rooms {
-    pub fn new(db: Db) -> Arc<Self> {
-        let rooms = Arc::new(Self { db, open: parking_lot::Mutex::default() });
+    pub fn new(db: Db, cluster: Cluster) -> Arc<Self> {
+        let rooms = Arc::new(Self { db, cluster, open: parking_lot::Mutex::default() });
         let watched = Arc::downgrade(&rooms);
         tokio::spawn(async move {
             while let Some(rooms) = watched.upgrade() {
@@ -77,9 +112,38 @@ impl Rooms {
         rooms
     }
 
-    pub async fn open(&self, caller: &Caller, id: &str) -> Result<Arc<Room>> {
-        let cached = self.open.lock().get(id).cloned();
-        let room = match cached {
+    /// To change or run it.
+    pub async fn open(&self, caller: &Caller, id: &str) -> Result<Seat> {
+        self.open_as(caller, id, Role::Editor).await
+    }
+
+    /// To look at it.
+    pub async fn view(&self, caller: &Caller, id: &str) -> Result<Seat> {
+        self.open_as(caller, id, Role::Viewer).await
+    }
+
+    /// A stranger is not told that the workflow exists.
+    pub async fn open_as(&self, caller: &Caller, id: &str, needed: Role) -> Result<Seat> {
+        let room = self.open_for_server(id).await?;
+        let role = if room.owner == caller.id { Role::Owner } else { sharing::role(&self.db, id, caller).await? };
+        match needed {
+            _ if role >= needed => Ok(Seat { room, caller: caller.clone(), role }),
+            Role::Owner => Err(Failure::new(403, "Only the workflow's owner may do this.")),
+            _ => Err(Failure::new(403, crate::domain::team::VIEW_ONLY)),
+        }
+    }
+
+    pub fn if_open(&self, id: &str) -> Option<Arc<Room>> {
+        self.open.lock().get(id).cloned()
+    }
+
+    pub fn dismiss_everyone(&self) {
+        self.open.lock().values().for_each(|room| room.send_here(None, None));
+    }
+
+    /// Checks no one's right to it.
+    pub async fn open_for_server(&self, id: &str) -> Result<Arc<Room>> {
+        let room = match self.if_open(id) {
             Some(room) => room,
             None => {
                 let loaded = Arc::new(self.load(id).await?);
@@ -87,12 +151,15 @@ impl Rooms {
             }
         };
         room.used.store(true, Ordering::Relaxed);
-        if room.owner == caller.0 { Ok(room) } else { Err(Failure::not_found("workflow")) }
+        Ok(room)
     }
 
     /// As it was last committed, read without waiting for the room.
     pub async fn stored_graph(&self, id: &str) -> Result<Graph> {
-        Ok(std::mem::take(&mut self.load(id).await?.lock_even_if_deleted().await?.graph))
+        let room = self.load(id).await?;
+        let mut state = room.state.lock().await;
+        room.catch_up(&mut state).await?;
+        Ok(std::mem::take(&mut state.graph))
     }
 
     pub fn close(&self, id: &str) {
@@ -101,19 +168,18 @@ impl Rooms {
 
     async fn load(&self, id: &str) -> Result<Room> {
         let found = sql!(
-            "SELECT owner, name, thread_id, deleted, revision, graph FROM workflows
+            "SELECT owner, name, deleted, revision, graph FROM workflows
              JOIN snapshots ON workflow_id = id WHERE id = $1",
             id.replace('\0', " "),
         );
-        let (owner, name, thread_id, deleted, revision, graph): (String, String, String, i64, i64, String) =
+        let (owner, name, deleted, revision, graph): (String, String, i64, i64, String) =
             self.db.row(found).await?.ok_or_else(|| Failure::not_found("workflow"))?;
         let state = State {
             name,
-            thread_id,
             deleted: deleted != 0,
             graph: serde_json::from_str(&graph)?,
             revision: revision as u64,
-            flight: None,
+            flights: Vec::new(),
             snapshot_bytes: graph.len(),
             log_bytes_since_snapshot: 0,
             doubtful: true,
@@ -124,6 +190,7 @@ impl Rooms {
             notes: OnceCell::new(),
             owner,
             db,
+            cluster: self.cluster.clone(),
             state: Mutex::new(state),
             events,
             used: AtomicBool::new(true),
@@ -132,19 +199,26 @@ impl Rooms {
 }
 
 impl State {
-    /// The hop that is under way.
-    pub fn flight(&self) -> Option<&Arc<Flight>> {
-        self.flight.as_ref().filter(|flight| !flight.is_over())
+    fn accept(&mut self, batch: &Batch, bytes: usize) {
+        self.graph.replay(&batch.changes);
+        self.revision = batch.revision;
+        self.log_bytes_since_snapshot += bytes;
     }
 
-    pub fn set_flight(&mut self, flight: Option<Arc<Flight>>) {
-        self.flight = flight;
+    /// The turn's hop, if this server is carrying one out.
+    pub fn flight(&self, turn: &str) -> Option<&Arc<Flight>> {
+        self.flights.iter().find(|flight| flight.turn == turn && !flight.is_over())
+    }
+
+    pub fn set_flight(&mut self, turn: &str, flight: Option<Arc<Flight>>) {
+        self.flights.retain(|other| other.turn != turn && !other.is_over());
+        self.flights.extend(flight);
     }
 }
 
 impl Room {
     /// Refuses a workflow that is in the trash.
-    pub async fn lock(&self) -> Result<MutexGuard<'_, State>> {
+    pub async fn lock(&self) -> Result<Locked<'_>> {
         let state = self.lock_even_if_deleted().await?;
         if state.deleted {
             return Err(Failure::new(Failure::DELETED, "This workflow was deleted. Restore it to go on."));
@@ -152,32 +226,71 @@ impl Room {
         Ok(state)
     }
 
-    pub async fn lock_even_if_deleted(&self) -> Result<MutexGuard<'_, State>> {
+    pub async fn lock_even_if_deleted(&self) -> Result<Locked<'_>> {
         let mut state = self.state.lock().await;
-        if state.doubtful {
-            for (batch, bytes) in self.read(self.log_after(state.revision)).await? {
-                self.accept(&mut state, batch, bytes);
-            }
-            state.doubtful = false;
+        let claim = self.cluster.claim(&format!("room {}", self.id)).await?;
+        if state.doubtful || self.cluster.is_shared() {
+            self.catch_up(&mut state).await?;
         }
-        Ok(state)
+        Ok(Locked { _claim: claim, state })
     }
 
-    pub fn listen(&self) -> broadcast::Receiver<Utf8Bytes> {
+    async fn catch_up(&self, state: &mut State) -> Result<()> {
+        let found = self.db.row(sql!("SELECT name, deleted FROM workflows WHERE id = $1", &self.id)).await?;
+        let (name, deleted): (String, i64) = found.ok_or_else(|| Failure::not_found("workflow"))?;
+        (state.name, state.deleted) = (name, deleted != 0);
+        for (batch, bytes) in self.read(self.log_after(state.revision)).await? {
+            state.accept(&batch, bytes);
+            if self.events.receiver_count() > 0 {
+                self.send_here(None, Some(serde_json::to_string(&Event::Batch(batch))?.into()));
+            }
+        }
+        state.doubtful = false;
+        Ok(())
+    }
+
+    /// On this server or another.
+    pub async fn is_flying(&self, state: &State, turn: &str) -> Result<bool> {
+        Ok(state.flight(turn).is_some() || self.cluster.try_claim(&Flight::claim_name(turn)).await?.is_none())
+    }
+
+    pub fn listen(&self) -> broadcast::Receiver<Addressed> {
         self.events.subscribe()
     }
 
     pub fn has_listeners(&self) -> bool {
-        self.events.receiver_count() > 0
+        self.events.receiver_count() > 0 || self.cluster.is_shared()
     }
 
-    /// The event is made only if someone listens.
     pub fn announce(&self, event: impl FnOnce() -> Event) {
+        self.send(None, event);
+    }
+
+    /// The event is made only if someone may be listening.
+    pub fn send(&self, to: Option<&str>, event: impl FnOnce() -> Event) {
         if self.has_listeners()
             && let Ok(text) = serde_json::to_string(&event())
         {
-            let _ = self.events.send(text.into());
+            self.send_everywhere(to, Some(text));
         }
+    }
+
+    /// Has a person's tabs connect again, with whatever right they now have.
+    pub fn dismiss(&self, person: &str) {
+        self.send_everywhere(Some(person), None);
+    }
+
+    fn send_everywhere(&self, to: Option<&str>, text: Option<String>) {
+        self.cluster.tell(|| Notice::Event {
+            workflow: self.id.clone(),
+            to: to.map(str::to_owned),
+            text: text.clone(),
+        });
+        self.send_here(to.map(str::to_owned), text.map(Into::into));
+    }
+
+    pub fn send_here(&self, to: Option<String>, text: Option<Utf8Bytes>) {
+        let _ = self.events.send(Addressed { to: to.map(Into::into), text });
     }
 
     fn log_after(&self, revision: u64) -> Statement {
@@ -197,7 +310,7 @@ impl Room {
     }
 
     /// At `revision`, or as it is now; and which revision that is.
-    pub async fn graph_at(&self, state: MutexGuard<'_, State>, revision: Option<u64>) -> Result<(Graph, u64)> {
+    pub async fn graph_at(&self, state: Locked<'_>, revision: Option<u64>) -> Result<(Graph, u64)> {
         let (mut graph, present) = (state.graph.clone(), state.revision);
         drop(state);
         let revision = Some(revision.unwrap_or(present))
@@ -222,33 +335,31 @@ impl Room {
         Ok((graph, revision))
     }
 
-    pub async fn batches_of(&self, step: &str) -> Result<Vec<Batch>> {
-        let found =
-            sql!("SELECT batch FROM batches WHERE workflow_id = $1 AND step = $2 ORDER BY revision", &self.id, step);
-        Ok(self.read(found).await?.into_iter().map(|(batch, _)| batch).collect())
-    }
-
-    /// Commits `draft`, whose changes the caller has just applied to the graph, together with
-    /// `also`. The graph keeps the changes only if the commit succeeds.
-    pub async fn commit(&self, state: &mut State, draft: Draft, mut also: Vec<Statement>) -> Result<()> {
+    async fn append(&self, caller: &Caller, state: &mut State, draft: Draft, mut also: Vec<Statement>) -> Result<()> {
         if draft.changes.is_empty() {
             let remember = "INSERT INTO idle_requests VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-            also.extend(draft.request_id.map(|request_id| sql!(remember, &self.id, request_id, draft.reply)));
+            also.extend(
+                draft.request_id.map(|request_id| sql!(remember, &self.id, caller.own(&request_id), draft.reply)),
+            );
             return Ok(self.db.write(also).await?);
         }
         let node_count = state.graph.len();
         state.graph.roll_back(&draft.changes);
         let Draft { request_id, step, origin, changes, reply } = draft;
-        let batch = Batch { revision: state.revision + 1, request_id, step, origin, author: None, changes };
+        let (author, by) = (caller.name.clone(), caller.name.as_ref().map(|_| caller.id.clone()));
+        let batch = Batch { revision: state.revision + 1, request_id, step, origin, author, by, changes };
         let (text, now) = (serde_json::to_string(&batch)?, now_ms());
         let bytes = text.len();
+        if batch.by.is_some() {
+            also.extend(sharing::holding(&self.id, &text));
+        }
         also.push(sql!(
             "INSERT INTO batches (workflow_id, revision, request_id, step, batch, reply, created_at)
              VALUES ($1, $2, $3, $4, $5, $6, $7)",
             &self.id,
             batch.revision,
-            batch.request_id.clone(),
-            &batch.step,
+            batch.request_id.as_ref().map(|id| caller.own(id)),
+            caller.own(&batch.step),
             text,
             reply,
             now,
@@ -273,14 +384,8 @@ impl Room {
         state.doubtful = true;
         self.db.write(also).await?;
         state.doubtful = false;
-        self.accept(state, batch, bytes);
-        Ok(())
-    }
-
-    fn accept(&self, state: &mut State, batch: Batch, bytes: usize) {
-        state.graph.replay(&batch.changes);
-        state.revision = batch.revision;
-        state.log_bytes_since_snapshot += bytes;
+        state.accept(&batch, bytes);
         self.announce(|| Event::Batch(batch));
+        Ok(())
     }
 }
