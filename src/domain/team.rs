@@ -38,13 +38,15 @@ pub enum Access {
     Admin,
     /// A person, and never a token.
     Session,
+    /// A person or a token. The handler asks for more.
+    Any,
 }
 
 impl Access {
     pub const SCOPES: [Self; 4] = [Self::Read, Self::Edit, Self::Run, Self::Admin];
 
     pub fn name(self) -> &'static str {
-        ["public", "read", "edit", "run", "admin", "session"][self as usize]
+        ["public", "read", "edit", "run", "admin", "session", "any"][self as usize]
     }
 }
 

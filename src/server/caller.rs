@@ -41,6 +41,7 @@ impl Caller {
             _ if self.id.is_empty() => {
                 Failure::new(401, "Sign in, or send a valid API token as Authorization: Bearer.")
             }
+            (Access::Any, _) => return Ok(()),
             (Access::Admin, _) if !self.admin => Failure::new(403, "Only an administrator may do this."),
             (Access::Session, Some(_)) => Failure::new(403, "A token cannot do this. Sign in."),
             (_, Some(token)) if !token.scopes.contains(&access) => {

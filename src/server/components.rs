@@ -182,6 +182,8 @@ async fn uses(app: &App, caller: &Caller, id: &str, held: Option<(&Seat, &Graph)
             "someone else's chatbot".to_owned()
         });
     }
+    let form = sql!("SELECT id FROM endpoints WHERE replace(published, $1, '') <> published LIMIT 1", &mention);
+    places.extend(app.db.row::<(String,)>(form).await?.map(|_| "a workflow that is published as a form".to_owned()));
     Ok((!places.is_empty()).then(|| clip(&listing(places), 1_000)))
 }
 

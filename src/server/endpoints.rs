@@ -46,7 +46,8 @@ pub async fn unpublish(app: &App, caller: &Caller, workflow: &str) -> Result<()>
 
 async fn find(app: &App, id: &str) -> Result<(Form, String)> {
     let found = sql!(
-        "SELECT form, published FROM endpoints JOIN workflows ON workflows.id = workflow_id WHERE endpoints.id = $1 AND deleted = 0",
+        "SELECT form, published FROM endpoints JOIN workflows ON workflows.id = workflow_id WHERE endpoints.id = $1 AND deleted = 0
+         AND owner NOT IN (SELECT id FROM users WHERE disabled = 1)",
         id.replace('\0', " ")
     );
     let (form, published): (String, String) =
@@ -72,7 +73,7 @@ pub async fn call(app: &App, caller: &Caller, id: &str, mut given: BTreeMap<Stri
     for input in &form.inputs {
         let value = given.remove(&input.id).filter(|value| !value.trim().is_empty());
         let value =
-            value.ok_or_else(|| Failure::bad_request(format!("Give the input \"{}\" ({}).", input.id, input.title)))?;
+            value.ok_or_else(|| Failure::bad_request(format!("Fill in {} (\"{}\").", input.title, input.id)))?;
         let node = published
             .graph
             .find(&input.id)

@@ -174,12 +174,12 @@ impl Settings {
         self.saved.borrow().all_prices.clone()
     }
 
-    pub(super) fn terms(&self, workflow: &str) -> Terms {
+    pub(super) fn terms(&self, workflow: &str, owner: Option<String>) -> Terms {
         let is_set_up = |provider: &&Provider| self.is_set_up(&self.saved.borrow(), provider);
         let (set_up, text_model): (Vec<&Provider>, _) =
             (PROVIDERS.iter().filter(is_set_up).collect(), self.model_or_default(""));
         let model = Box::new(move |task, named: &str| model_for_node(task, named, text_model.as_deref(), &set_up));
-        Terms { workflow: workflow.to_owned(), model, prices: self.prices() }
+        Terms { workflow: workflow.to_owned(), owner, model, prices: self.prices() }
     }
 
     fn environment(&self, provider: &Provider) -> Option<&Connection> {

@@ -84,9 +84,6 @@ pub(super) async fn shown<T: Serialize>(app: &App, holder: &str, answer: T) -> R
 
 /// A file that has no holder is from before there were accounts.
 pub(super) async fn check_may_fetch(app: &App, caller: &Caller, asset: &str) -> Result<()> {
-    if caller.id.is_empty() {
-        return caller.require(crate::domain::team::Access::Read);
-    }
     let holder = sql!(
         "SELECT holder FROM holders WHERE hash = $1 AND (holder = $2 OR holder IN (SELECT id FROM workflows WHERE owner = $2)
              OR holder IN (SELECT workflow_id FROM shares WHERE user_id = $2))

@@ -19,8 +19,13 @@ pub async fn timeline(app: &App, caller: &Caller, id: &str, until: Option<u64>) 
         after,
         until
     );
-    let batch =
-        |(batch, created_at): (String, i64)| Ok((serde_json::from_str::<Batch>(&batch)?, age_seconds(created_at)));
+    // What was done before there were accounts is the first administrator's.
+    let first: Option<(String,)> = app.db.row(sql!("SELECT name FROM users WHERE id = $1", Caller::local().id)).await?;
+    let batch = |(batch, created_at): (String, i64)| {
+        let mut batch: Batch = serde_json::from_str(&batch)?;
+        batch.author = batch.author.or_else(|| Some(first.clone()?.0));
+        Ok((batch, age_seconds(created_at)))
+    };
     let batches: Vec<_> = app.db.rows(rows).await?.into_iter().map(batch).collect::<Result<_>>()?;
     let versions = app
         .db

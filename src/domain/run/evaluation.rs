@@ -20,6 +20,8 @@ type ModelChooser = dyn Fn(Task, &str) -> Result<String, String> + Send + Sync;
 pub struct Terms {
     /// The workflow's id. A person's approval holds for one node of one workflow.
     pub workflow: String,
+    /// Keeps one person's paid results from another. Absent for the first person, so that turning accounts on changes no key.
+    pub owner: Option<String>,
     pub model: Box<ModelChooser>,
     pub prices: Arc<Prices>,
 }
@@ -200,6 +202,9 @@ impl<'a> Evaluation<'a> {
         }
         if matches!(kind.work, Work::Review) {
             absorb(&mut hasher, &format!("{} {}", self.terms.workflow, node.key.number()));
+        }
+        if let (Work::Model(_), Some(owner)) = (kind.work, &self.terms.owner) {
+            absorb(&mut hasher, owner);
         }
         hasher
     }

@@ -6,7 +6,12 @@ use crate::domain::testing::{edit, graph};
 fn terms() -> Terms {
     let models = [("test/image".to_owned(), Price { call: Some(0.04), ..Price::default() })].into();
     let model = |_, named: &str| Ok(if named.is_empty() { "test/image" } else { named }.to_owned());
-    Terms { workflow: String::new(), model: Box::new(model), prices: Prices { models, ..Prices::default() }.into() }
+    Terms {
+        workflow: String::new(),
+        owner: None,
+        model: Box::new(model),
+        prices: Prices { models, ..Prices::default() }.into(),
+    }
 }
 
 /// With `echo`, a text generator repeats its prompt, and fails on "bad".

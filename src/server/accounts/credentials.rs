@@ -71,8 +71,12 @@ pub async fn create_token(
             "A token has a name of 1 to 100 characters, and a daily cap of zero dollars or more.",
         ));
     }
-    if scopes.contains(&Access::Admin) || daily_usd > Token::DEFAULT_DAILY_USD {
-        caller.require(Access::Admin)?;
+    if !caller.admin && (scopes.contains(&Access::Admin) || daily_usd > Token::DEFAULT_DAILY_USD) {
+        let most = crate::domain::run::dollars(Token::DEFAULT_DAILY_USD);
+        return Err(Failure::new(
+            403,
+            format!("Only an administrator may give a token the scope admin, or a daily cap over {most}."),
+        ));
     }
     let scopes = Access::SCOPES.into_iter().filter(|scope| scopes.contains(scope)).collect();
     let (token, secret) = (

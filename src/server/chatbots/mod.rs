@@ -28,8 +28,11 @@ pub struct Bot {
 
 impl Bot {
     pub async fn find(app: &App, id: &str) -> Result<Self> {
-        let found =
-            sql!("SELECT owner, settings, published, last_error FROM chatbots WHERE id = $1", id.replace('\0', " "));
+        let found = sql!(
+            "SELECT owner, settings, published, last_error FROM chatbots
+ WHERE id = $1 AND owner NOT IN (SELECT id FROM users WHERE disabled = 1)",
+            id.replace('\0', " ")
+        );
         let (owner, settings, published, last_error): (_, String, _, _) =
             app.db.row(found).await?.ok_or_else(|| Failure::not_found("chatbot"))?;
         Ok(Self { id: id.to_owned(), settings: serde_json::from_str(&settings)?, owner, published, last_error })

@@ -26,6 +26,9 @@ const ROLE: &str = "You are an outside agent, so no <workflow> block comes: find
     new_workflow, read it with read_workflow, and give its workflow_id to every other tool. A run is not approved by anyone; \
     it goes ahead within your token's daily cap, so ask plan_run first if the price matters.";
 
+const RUN_DESCRIPTION: &str =
+    "Runs what is out of date and returns the outcome. Paid calls go ahead unasked, within your token's daily cap.";
+
 #[derive(Clone)]
 struct Tools {
     app: Arc<App>,
@@ -126,7 +129,8 @@ impl ServerHandler for Tools {
             schema["properties"]["workflow_id"] = json!({"type": "string"});
             schema["required"] =
                 schema["required"].as_array().into_iter().flatten().cloned().chain([json!("workflow_id")]).collect();
-            (tool.name, tool.description, schema, outside::access_for(tool.name))
+            let access = outside::access_for(tool.name);
+            (tool.name, if access == Access::Run { RUN_DESCRIPTION } else { tool.description }, schema, access)
         });
         let tool = |(name, description, schema, access): (&'static str, &'static str, Value, Access)| {
             Tool::new(name, description, rmcp::model::object(schema))

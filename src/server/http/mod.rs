@@ -26,7 +26,7 @@ use tower_http::limit::RequestBodyLimitLayer;
 use super::App;
 use crate::domain::files::MAX_IMPORT_BYTES;
 use crate::domain::protocol::MAX_UPLOAD_BYTES;
-use crate::domain::team::Access::{Admin, Edit, Public, Read};
+use crate::domain::team::Access::{Admin, Any, Edit, Public, Read};
 
 const MAX_BODY_BYTES: usize = 16 << 20;
 
@@ -45,8 +45,8 @@ pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
         .get(Admin, "/metrics", "Prometheus metrics", observe::metrics)
         .get(Public, "/workflow.schema.json", "The schema of an export", schema)
         .get(Read, "/live/{workflow}", "The editor's WebSocket", live::connect)
-        .get(Public, "/media/{hash}", "A file, for someone signed in who may see it", media::original)
-        .get(Public, "/media/{hash}/thumbnail", "A picture, small", media::thumbnail)
+        .get(Any, "/media/{hash}", "A file, for someone signed in who may see it", media::original)
+        .get(Any, "/media/{hash}/thumbnail", "A picture, small", media::thumbnail)
         .get(Read, "/w/{id}/results.zip", "The results that are up to date", downloads::workflow_zip)
         .get(Read, "/runs/{id}/results.zip", "A run's results", downloads::run_zip)
         .get(Read, "/w/{id}/conversations/{thread}", "A conversation, as Markdown", downloads::conversation)
@@ -54,11 +54,11 @@ pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
         .get(Read, "/w/{id}/page.zip", "The page of ?node=, as a folder", downloads::page_folder)
         .get(Read, "/w/{id}/export.json", "The workflow, without media", downloads::workflow_json)
         .get(Read, "/w/{id}/export.zip", "The workflow, with media and results", downloads::workflow_archive)
-        .post(Public, "/mcp", "MCP, with a bearer token", mcp::serve)
+        .post(Any, "/mcp", "MCP, with a bearer token", mcp::serve)
         .merge(session::routes())
         .merge(chat::routes(&app));
     let uploads = Routes::default().post(
-        Public,
+        Any,
         "/api/media/upload",
         "Takes a file's bytes, with the scope edit or run",
         media::upload,

@@ -217,6 +217,11 @@ impl State {
 }
 
 impl Room {
+    /// See `Terms::owner`.
+    pub fn cache_owner(&self) -> Option<String> {
+        Some(self.owner.clone()).filter(|owner| ![Caller::local().id, Caller::command_line().id].contains(owner))
+    }
+
     /// Refuses a workflow that is in the trash.
     pub async fn lock(&self) -> Result<Locked<'_>> {
         let state = self.lock_even_if_deleted().await?;

@@ -99,7 +99,7 @@ impl<'a> Subject<'a> {
             notes: Notes::of(app, room).await?,
             graph,
             revision,
-            terms: app.settings.terms(&room.id),
+            terms: app.settings.terms(&room.id, room.cache_owner()),
         })
     }
 

@@ -26,6 +26,7 @@ const MAX_TIME: Duration = Duration::from_secs(600);
 #[derive(Serialize, Deserialize)]
 pub struct Published {
     workflow_id: String,
+    cache_owner: Option<String>,
     pub graph: Graph,
     choices: Choices,
 }
@@ -59,7 +60,12 @@ impl Published {
     ) -> Result<Self> {
         let room = app.rooms.open_as(caller, workflow, crate::domain::team::Role::Owner).await?;
         let graph = part(&room.lock().await?.graph).map_err(Failure::bad_request)?;
-        Ok(Self { workflow_id: room.id.clone(), graph, choices: Notes::of(app, &room).await?.choices() })
+        Ok(Self {
+            workflow_id: room.id.clone(),
+            cache_owner: room.cache_owner(),
+            graph,
+            choices: Notes::of(app, &room).await?.choices(),
+        })
     }
 
     /// Titles, places and test messages aside.
@@ -113,7 +119,8 @@ impl Published {
                 after: text.into(),
             });
         }
-        let (notes, terms) = (Notes::fixed(self.choices).into(), app.settings.terms(&self.workflow_id));
+        let (notes, terms) =
+            (Notes::fixed(self.choices).into(), app.settings.terms(&self.workflow_id, self.cache_owner));
         let subject = Subject { app, notes, graph: self.graph, revision: 0, terms, guest: Some(&guest) };
         let job = Job { revision: 0, reach: Reach::default(), allowance: Allowance::UNLIMITED, purse: None };
         let (active, run_id) = (Active::default(), new_id());

@@ -29,6 +29,7 @@ pub enum Needs {
     Nothing,
     /// At least this many selected.
     Nodes(usize),
+    NodesOrWire,
     One(fn(&Node) -> bool),
     Any(fn(&Node) -> bool),
 }
@@ -99,7 +100,7 @@ pub static COMMANDS: &[Command] = &[
     command("Align bottom", "", Needs::Nodes(2), |stage| align(stage, Axis::Y, 1.0)),
     command("Distribute across", "", Needs::Nodes(3), |stage| distribute(stage, Axis::X)),
     command("Distribute down", "", Needs::Nodes(3), |stage| distribute(stage, Axis::Y)),
-    command("Delete", "Delete", Needs::Nodes(1), delete),
+    command("Delete", "Delete", Needs::NodesOrWire, delete),
     command("Add a node", "N", Needs::Nothing, |stage| stage.open_palette(None, None)),
     command("Paste", "Ctrl+V", Needs::Nothing, |stage| {
         spawn_local(async move { _ = browser::clipboard_text().await.map(|text| clipboard::paste(stage, &text)) })
@@ -149,6 +150,7 @@ impl Command {
             match self.needs {
                 Needs::Nothing => true,
                 Needs::Nodes(least) => selection.len() >= least,
+                Needs::NodesOrWire => !selection.is_empty() || stage.has_wire_selected(),
                 Needs::One(test) => selection.len() == 1 && any(test),
                 Needs::Any(test) => any(test),
             }

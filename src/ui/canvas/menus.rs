@@ -104,7 +104,7 @@ pub fn palette(stage: Stage) -> AnyView {
 
 /// The selection's commands, or with nothing selected the canvas's own.
 pub fn menu(stage: Stage, at: Point) -> AnyView {
-    let has_selection = !stage.selection.read_untracked().is_empty();
+    let has_selection = !stage.selection.read_untracked().is_empty() || stage.has_wire_selected();
     let is_wanted = |command: &&Command| {
         (matches!(command.needs, Needs::Nothing) != has_selection || command.label == "Tidy") && command.applies(stage)
     };

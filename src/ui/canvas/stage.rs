@@ -158,6 +158,10 @@ impl Stage {
         self.input.read_value().viewport
     }
 
+    pub(super) fn has_wire_selected(self) -> bool {
+        self.board.read_value().selected_wire.is_some()
+    }
+
     pub(super) fn is_idle(self) -> bool {
         matches!(self.board.read_value().gesture, Gesture::Idle)
     }

@@ -23,6 +23,11 @@ pub async fn follow(stage: Stage, chat: Chat) {
         listen(stage, chat).await;
         stage.doc.connected.set(false);
         stage.cursors.set(Default::default());
+        // A browser does not say why a socket was refused.
+        if crate::api::runs::list_runs(stage.doc.id()).await.is_err_and(|failure| [401, 404].contains(&failure.code)) {
+            let _ = window().location().reload();
+            return;
+        }
         sleep(RECONNECT_MS).await;
     }
 }

@@ -68,6 +68,7 @@ fn token_list(tokens: Tokens, admin: bool) -> AnyView {
         let Token { name, scopes, daily_usd, .. } = draft.get_untracked();
         outcome.follow(async move {
             secret.set(Some(create_token(name, Some(scopes), Some(daily_usd)).await?.token));
+            draft.write().name.clear();
             tokens.set(list_tokens().await?.tokens);
             Ok("Copy it now. It is not shown again.")
         });
@@ -104,6 +105,7 @@ fn people_list(people: People) -> AnyView {
     let invite = move |email: String, admin: bool| {
         outcome.follow(async move {
             link.set(Some(browser::own_url(&invite_person(email, Some(admin)).await?.path)));
+            draft.set(Default::default());
             people.set(list_people().await?.people);
             Ok("Send them this link. It works once, within a week.")
         })

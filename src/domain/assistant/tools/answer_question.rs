@@ -16,6 +16,8 @@ const MANUAL: &[&str] = &[
     include_str!("../../../../docs/chatbots.md"),
     include_str!("../../../../docs/memory.md"),
     include_str!("../../../../docs/files.md"),
+    include_str!("../../../../docs/teams.md"),
+    include_str!("../../../../docs/programs.md"),
 ];
 const PASSAGES: usize = 3;
 pub(in crate::domain::assistant) const SEPARATOR: &str = "\n\n---\n\n";
