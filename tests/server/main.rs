@@ -2,8 +2,12 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
+mod accounts;
 mod assistant_runs;
+mod backup;
 mod chatbots;
+mod cluster;
 mod command_line;
 mod components;
 mod context;

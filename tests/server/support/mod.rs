@@ -1,4 +1,6 @@
+mod cluster;
 mod fake;
+mod people;
 mod runs;
 mod server;
 mod visitor;
@@ -6,7 +8,9 @@ mod visitor;
 use std::io::Cursor;
 use std::time::Duration;
 
+pub use cluster::*;
 pub use fake::*;
+pub use people::*;
 use serde_json::{Value, json};
 pub use server::*;
 pub use visitor::*;

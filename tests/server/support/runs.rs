@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, Server, Workflow, merged};
+use super::{Api, Workflow, merged};
 
-impl Server {
+impl Api {
     pub async fn build(&self, graph: &str) -> Workflow {
         let workflow = self.workflow().await;
         workflow.edit(json!(hopwire::domain::graph::text::parse(graph).unwrap().operations())).await;
@@ -14,9 +14,7 @@ impl Server {
     pub async fn price(&self, model: &str, price: Value) {
         self.ok("settings/price", json!({"model": model, "price": price})).await;
     }
-}
 
-impl Api {
     pub async fn finished(&self, run: &Value) -> Value {
         self.ok("runs/get", json!({"id": run["id"], "wait": true})).await
     }

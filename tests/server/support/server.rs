@@ -1,14 +1,18 @@
 //! The real binary. With HOPWIRE_TEST_POSTGRES set to a server's address, each test gets a database there.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, ErrorKind, Read, read_to_string};
 use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use parking_lot::Mutex;
+use reqwest::Method;
 use serde_json::{Value, json};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Executor};
 use tempfile::TempDir;
+
+use super::eventually;
 
 pub static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
     reqwest::Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(Duration::from_secs(120)).build().unwrap()
@@ -21,64 +25,144 @@ pub fn hopwire() -> Command {
 }
 
 pub struct Server {
+    /// First, so that it ends before its folder goes.
+    process: Reaped,
     pub api: Api,
     pub folder: TempDir,
-    pub environment: Vec<(String, String)>,
-    process: Child,
+    pub environment: Environment,
+    printed: BufReader<ChildStdout>,
+    command: &'static [&'static str],
 }
 
-#[derive(Clone)]
-pub struct Api(std::sync::Arc<parking_lot::Mutex<String>>);
+#[derive(Clone, Default)]
+pub struct Api {
+    address: Arc<Mutex<String>>,
+    /// The header that says who is calling.
+    credential: Option<(&'static str, String)>,
+}
+
+pub type Environment = Vec<(String, String)>;
+
+pub fn environment(variables: &[(&str, &str)]) -> Environment {
+    variables.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
+}
 
 async fn connect(url: &str) -> AnyConnection {
     sqlx::any::install_default_drivers();
     AnyConnection::connect(url).await.unwrap()
 }
 
+/// The variable that names a new, empty database.
+pub async fn new_postgres_database() -> (String, String) {
+    let postgres = std::env::var("HOPWIRE_TEST_POSTGRES").expect("HOPWIRE_TEST_POSTGRES, which scripts/test sets");
+    let name = format!("test_{}", fastrand::u64(..));
+    let create = AssertSqlSafe(format!("CREATE DATABASE {name}"));
+    connect(&format!("{postgres}/postgres")).await.execute(create).await.unwrap();
+    ("HOPWIRE_DATABASE_URL".into(), format!("{postgres}/{name}"))
+}
+
+/// Adds the database that this round of tests is on.
+pub async fn with_database(mut environment: Environment) -> Environment {
+    if std::env::var_os("HOPWIRE_TEST_POSTGRES").is_some() {
+        environment.push(new_postgres_database().await);
+    }
+    environment
+}
+
+pub fn new_folder() -> TempDir {
+    TempDir::with_prefix("hop wire é#").unwrap()
+}
+
+pub async fn database_of(folder: &TempDir, environment: &Environment) -> AnyConnection {
+    use sqlx::ConnectOptions;
+    let sqlite = sqlx::sqlite::SqliteConnectOptions::new().filename(folder.path().join("hopwire.db")).to_url_lossy();
+    let postgres = environment.iter().find(|(name, _)| name == "HOPWIRE_DATABASE_URL");
+    connect(postgres.map_or(sqlite.as_str(), |(_, url)| url)).await
+}
+
+/// Runs a command that should end by itself, and returns all that it printed.
+pub async fn command(folder: &TempDir, environment: &Environment, arguments: &[&str]) -> Result<String, String> {
+    let mut command = hopwire();
+    command.args(arguments).arg("--data-dir").arg(folder.path()).envs(environment.clone());
+    let mut process = Reaped(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+    eventually("the command ends", async || process.0.try_wait().unwrap().is_some()).await;
+    let printed = read_to_string(process.0.stdout.take().unwrap().chain(process.0.stderr.take().unwrap())).unwrap();
+    if process.0.wait().unwrap().success() { Ok(printed) } else { Err(printed) }
+}
+
+struct Reaped(Child);
+
+impl Drop for Reaped {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
 impl Server {
-    pub async fn start(environment: &[(&str, &str)]) -> Self {
-        let mut environment: Vec<_> =
-            environment.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
-        if let Ok(postgres) = std::env::var("HOPWIRE_TEST_POSTGRES") {
-            let name = format!("test_{}", fastrand::u64(..));
-            connect(&format!("{postgres}/postgres"))
-                .await
-                .execute(AssertSqlSafe(format!("CREATE DATABASE {name}")))
-                .await
-                .unwrap();
-            environment.push(("HOPWIRE_DATABASE_URL".into(), format!("{postgres}/{name}")));
-        }
-        let folder = TempDir::with_prefix("hop wire é#").unwrap();
-        let (process, address) = Self::spawn(&folder, &environment);
-        Self { api: Api(parking_lot::Mutex::new(address).into()), folder, environment, process }
+    pub async fn start(variables: &[(&str, &str)]) -> Self {
+        Self::start_in(new_folder(), with_database(environment(variables)).await)
     }
 
-    fn spawn(folder: &TempDir, environment: &[(String, String)]) -> (Child, String) {
-        let mut command = hopwire();
-        command.args(["serve", "--addr", "127.0.0.1:0", "--data-dir"]).arg(folder.path()).envs(environment.to_vec());
-        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
+    pub fn start_in(folder: TempDir, environment: Environment) -> Self {
+        Self::launch(&["serve", "--addr", "127.0.0.1:0"], folder, environment)
+    }
+
+    pub fn launch(command: &'static [&'static str], folder: TempDir, environment: Environment) -> Self {
+        let (process, printed) = Self::spawn(command, &folder, &environment);
+        let mut server = Self { api: Api::default(), folder, environment, process, printed, command };
+        server.wait_until_ready();
+        server
+    }
+
+    fn spawn(command: &[&str], folder: &TempDir, environment: &Environment) -> (Reaped, BufReader<ChildStdout>) {
+        let mut program = hopwire();
+        program.args(command).arg("--data-dir").arg(folder.path()).envs(environment.clone());
+        let mut process = Reaped(program.stdout(Stdio::piped()).spawn().unwrap());
+        let printed = BufReader::new(process.0.stdout.take().unwrap());
+        (process, printed)
+    }
+
+    fn wait_until_ready(&mut self) {
+        let line = self.next_line();
+        if line != "The worker is taking runs." {
+            *self.api.address.lock() = line.strip_prefix("Hopwire is at ").expect("the server starts").to_owned();
+        }
+    }
+
+    pub fn next_line(&mut self) -> String {
         let mut line = String::new();
-        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        (process, line.trim().strip_prefix("Hopwire is at ").expect("the server starts").to_owned())
+        self.printed.read_line(&mut line).unwrap();
+        line.trim().to_owned()
     }
 
     pub fn kill(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
+        self.process.0.kill().unwrap();
+        self.process.0.wait().unwrap();
     }
 
     pub fn kill_and_restart(&mut self) {
         self.kill();
-        (self.process, *self.api.0.lock()) = Self::spawn(&self.folder, &self.environment);
+        (self.process, self.printed) = Self::spawn(self.command, &self.folder, &self.environment);
+        self.wait_until_ready();
+    }
+
+    pub fn terminate(&self) {
+        let signal = format!("kill -TERM {}", self.process.0.id());
+        assert!(Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    }
+
+    pub async fn ends_well(&mut self) -> bool {
+        eventually("the server ends", async || self.process.0.try_wait().unwrap().is_some()).await;
+        self.process.0.wait().unwrap().success()
+    }
+
+    pub async fn command(&self, arguments: &[&str]) -> Result<String, String> {
+        command(&self.folder, &self.environment, arguments).await
     }
 
     /// For what no request can do or see.
     pub async fn database(&self) -> AnyConnection {
-        use sqlx::ConnectOptions;
-        let sqlite =
-            sqlx::sqlite::SqliteConnectOptions::new().filename(self.folder.path().join("hopwire.db")).to_url_lossy();
-        let postgres = self.environment.iter().find(|(name, _)| name == "HOPWIRE_DATABASE_URL");
-        connect(postgres.map_or(sqlite.as_str(), |(_, url)| url)).await
+        database_of(&self.folder, &self.environment).await
     }
 
     pub async fn sql(&self, statement: &'static str) {
@@ -87,17 +171,6 @@ impl Server {
 
     pub async fn count(&self, query: &'static str) -> i64 {
         sqlx::query_scalar(query).fetch_one(&mut self.database().await).await.unwrap()
-    }
-
-    pub async fn workflow(&self) -> Workflow {
-        let created = self.ok("workflows/create", json!({"name": "Test"})).await;
-        Workflow { api: self.api.clone(), id: created["id"].as_str().unwrap().to_owned() }
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.kill();
     }
 }
 
@@ -110,11 +183,30 @@ impl std::ops::Deref for Server {
 
 impl Api {
     pub fn url(&self, path: &str) -> String {
-        format!("{}{path}", self.0.lock())
+        format!("{}{path}", self.address.lock())
+    }
+
+    pub fn with(&self, header: &'static str, value: String) -> Self {
+        Self { address: self.address.clone(), credential: Some((header, value)) }
+    }
+
+    /// The same person, on another server.
+    pub fn on(&self, server: &Api) -> Self {
+        Self { address: server.address.clone(), credential: self.credential.clone() }
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {
+        let request = CLIENT.request(method, self.url(path));
+        self.credential.iter().fold(request, |request, (name, value)| request.header(*name, value))
+    }
+
+    pub async fn workflow(&self) -> Workflow {
+        let created = self.ok("workflows/create", json!({"name": "Test"})).await;
+        Workflow { api: self.clone(), id: created["id"].as_str().unwrap().to_owned() }
     }
 
     pub async fn try_post(&self, path: &str, body: Value) -> reqwest::Result<(u16, Value)> {
-        let response = CLIENT.post(self.url(&format!("/api/{path}"))).json(&body).send().await?;
+        let response = self.request(Method::POST, &format!("/api/{path}")).json(&body).send().await?;
         Ok((response.status().as_u16(), response.json().await?))
     }
 
@@ -129,11 +221,11 @@ impl Api {
     }
 
     pub async fn fetch(&self, path: &str) -> reqwest::Response {
-        CLIENT.get(self.url(path)).send().await.unwrap()
+        self.request(Method::GET, path).send().await.unwrap()
     }
 
     pub async fn try_upload(&self, bytes: Vec<u8>) -> (u16, Value) {
-        let response = CLIENT.post(self.url("/api/media/upload")).body(bytes).send().await.unwrap();
+        let response = self.request(Method::POST, "/api/media/upload").body(bytes).send().await.unwrap();
         (response.status().as_u16(), response.json().await.unwrap())
     }
 
@@ -155,6 +247,11 @@ pub fn merged(mut body: Value, extra: Value) -> Value {
 }
 
 impl Workflow {
+    /// The same workflow, through another person or server.
+    pub fn through(&self, api: &Api) -> Self {
+        Self { api: api.clone(), id: self.id.clone() }
+    }
+
     pub async fn get(&self) -> Value {
         self.api.ok("workflows/get", json!({"id": self.id})).await
     }
@@ -234,15 +331,39 @@ impl Workflow {
 
     pub fn listen(&self, since: u64) -> Socket {
         let url = self.api.url(&format!("/live/{}?since={since}", self.id)).replace("http", "ws");
+        let request = tungstenite::ClientRequestBuilder::new(url.parse().unwrap());
+        let request =
+            self.api.credential.iter().fold(request, |request, (name, value)| request.with_header(*name, value));
         let stream = TcpStream::connect(&self.api.url("")["http://".len()..]).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        Socket(tungstenite::client(url, stream).unwrap().0)
+        Socket(tungstenite::client(request, stream).unwrap().0)
     }
 }
 
 pub struct Socket(tungstenite::WebSocket<TcpStream>);
 
 impl Socket {
+    /// All that arrives, up to an event that holds `text`.
+    pub fn until(&mut self, text: &str) -> String {
+        let mut heard = String::new();
+        while !heard.contains(text) {
+            heard += self.0.read().unwrap().to_text().unwrap();
+        }
+        heard
+    }
+
+    /// All that arrives until the server hangs up.
+    pub fn rest(&mut self) -> String {
+        let mut heard = String::new();
+        loop {
+            match self.0.read() {
+                Ok(message) => heard += message.to_text().unwrap(),
+                Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => panic!("still open"),
+                Err(_) => return heard,
+            }
+        }
+    }
+
     /// The next event of one kind.
     pub fn next(&mut self, kind: &str) -> Value {
         loop {

@@ -27,6 +27,10 @@ impl Visitor {
         Self { cookie: Arc::default(), ..self.clone() }
     }
 
+    pub fn on(&self, server: &Api) -> Self {
+        Self { api: self.api.on(server), ..self.clone() }
+    }
+
     pub async fn configure(&self, settings: Value) -> Value {
         self.api.ok("chatbots/update", json!({"id": self.bot, "settings": settings})).await
     }
