@@ -180,3 +180,44 @@ async fn a_file_cannot_reach_outside_its_place() {
     assert!(!target.exists() && !server.folder.path().join("../up.png").exists());
     assert_eq!(server.count("SELECT count(*) FROM media").await, 0);
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_result_behind_a_pause_is_not_paid_for_again_once_it_is_approved() {
+    let (server, fake, _) = start().await;
+    let nodes = json!([
+        {"id": "idea", "type": "prompt", "data": {"prompt": "Hello"}},
+        {"id": "writer", "type": "llmGenerate", "data": {"outputText": "Written"}},
+        {"id": "out", "type": "output", "data": {}},
+    ]);
+    let edges = json!([
+        {"source": "idea", "target": "writer", "data": {"hasPause": true}},
+        {"source": "writer", "target": "out"},
+    ]);
+    let (workflow, problems) = imported(&server, json!({"nodes": nodes, "edges": edges}).to_string()).await;
+    assert_eq!(problems, json!([]));
+    let paused = server.ok("runs/start", json!({"workflow_id": workflow.id, "wait": true})).await;
+    let review = &paused["reviews"][0];
+    let approval =
+        json!({"id": paused["id"], "node": review["node"], "approved": [review["items"][0]["key"]], "wait": true});
+    assert_has(&server.ok("runs/review", approval).await["outputs"]["out"], "Written");
+    assert_eq!(fake.count(), 0);
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn an_unfit_setting_or_an_unknown_type_loses_no_node_and_no_picture_and_keeps_no_secret() {
+    let server = Server::start(&[]).await;
+    let odd = json!({"outputImage": inline(&red_png(4, 4)), "token": "hush", "directory": "/home/hush"});
+    let nodes = json!([
+        {"id": "odd", "type": "generate3d", "position": {"x": "40", "y": "50"}, "data": odd},
+        {"id": "small", "type": "imageResize", "data": {"width": 99_999, "height": 10}},
+    ]);
+    let edges = json!([{"source": "odd", "target": "small", "sourceHandle": "image"}]);
+    let (workflow, problems) = imported(&server, json!({"nodes": nodes, "edges": edges}).to_string()).await;
+    assert_has(&problems, "The setting width of small did not carry over");
+    assert_eq!(workflow.ids().await, ["odd", "odd-file", "small"]);
+    let stored = workflow.get().await;
+    assert_eq!(stored["edges"].as_array().unwrap().len(), 1);
+    assert_eq!(stored["nodes"][0]["position"]["x"], 40.0);
+    assert_eq!(stored["nodes"][1]["settings"]["asset"], server.upload(red_png(4, 4)).await);
+    assert!(!stored.to_string().contains("hush"));
+}

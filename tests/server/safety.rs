@@ -91,3 +91,31 @@ async fn the_server_says_why_it_will_not_start() {
     assert_has(&refusal("nowhere"), "is not HOST:PORT");
     assert_has(&refusal("127.0.0.1:0"), "Another Hopwire is using");
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_models_result_is_not_handed_to_someone_else_who_asks_the_same() {
+    let (_server, fake, admin) = start_team().await;
+    fake.script([says("First"), says("Second")]);
+    for (person, own) in [(admin.clone(), "First"), (admin.colleague("other").await, "Second")] {
+        let id = person.ok("workflows/create", json!({"name": "Same"})).await["id"].as_str().unwrap().to_owned();
+        let nodes = [
+            add("idea", "text", json!({"text": "a"})),
+            add("made", "generate_text", json!({})),
+            add("out", "output", json!({})),
+        ];
+        let workflow = Workflow { api: person.clone(), id };
+        workflow.edit(json!(nodes)).await;
+        workflow.edit(json!([connect("idea", "made"), connect("made", "out")])).await;
+        assert_has(&person.ok("runs/start", json!({"workflow_id": workflow.id, "wait": true})).await["outputs"], own);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_disabled_persons_chatbot_stops_answering() {
+    let (server, _fake, admin) = start_team().await;
+    let bot = admin.colleague("other").await.ok("chatbots/create", json!({"name": "Theirs"})).await;
+    for (disabled, status) in [(true, 404), (false, 200)] {
+        admin.ok("people/update", json!({"email": email("other"), "admin": false, "disabled": disabled})).await;
+        assert_eq!(server.fetch(&format!("/c/{}", bot["id"].as_str().unwrap())).await.status(), status);
+    }
+}
