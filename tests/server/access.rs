@@ -16,7 +16,7 @@ public  200 200 200 200 200 200 /healthz
 public  200 200 200 200 200 200 /openapi.json
 public  200 200 200 200 200 200 /workflow.schema.json
 admin   403 403 403 403 200 401 /metrics
-public  401 401 401 401 401 401 /mcp {}
+any     401 401 401 401 401 401 /mcp {}
 
 read    200 200 200 200 200 401 /
 read    200 200 200 404 404 401 /w/$workflow
@@ -32,9 +32,9 @@ public  200 200 200 200 200 200 /login
 public  404 404 404 404 404 404 /join/$new
 
 read    101 101 101 404 404 401 /live/$workflow?since=0
-public  200 200 200 404 404 401 /media/$asset
-public  200 200 200 404 404 401 /media/$asset/thumbnail
-public  200 200 200 200 200 401 /api/media/upload $picture
+any     200 200 200 404 404 401 /media/$asset
+any     200 200 200 404 404 401 /media/$asset/thumbnail
+any     200 200 200 200 200 401 /api/media/upload $picture
 read    200 200 200 404 404 401 /w/$workflow/results.zip
 read    200 200 200 404 404 401 /runs/$run/results.zip
 read    200 404 404 404 404 401 /w/$workflow/conversations/$thread

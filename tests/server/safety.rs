@@ -82,7 +82,8 @@ async fn only_real_pictures_are_taken_as_images() {
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn the_server_says_why_it_will_not_start() {
-    let server = Server::start(&[]).await;
+    // On SQLite, which is what a folder's lock guards.
+    let server = Server::start_in(new_folder(), Vec::new());
     let refusal = |address: &str| {
         let output = hopwire().args(["--addr", address, "--data-dir"]).arg(server.folder.path()).output().unwrap();
         assert!(!output.status.success());

@@ -22,7 +22,8 @@ pub enum Dialog {
 }
 
 pub fn view(stage: Stage, which: Dialog) -> AnyView {
-    let in_outline = StoredValue::new_local(document().query_selector(".outline :focus").ok().flatten());
+    let find = |selector| document().query_selector(selector).ok().flatten();
+    let in_outline = find(".outline :focus").is_some();
     let about = |id: String, class, what: &str, content: fn(Stage, Memo<Node>) -> AnyView| {
         let first = stage.doc.graph(|graph| graph.find(&id).cloned())?;
         let title = format!("{what}{}", first.title);
@@ -43,9 +44,8 @@ pub fn view(stage: Stage, which: Dialog) -> AnyView {
         Dialog::Annotate(id) => about(id, "viewer", "", annotator::view),
     };
     let close = move || {
-        let row = in_outline.try_get_value().flatten();
         stage.dialog.set(None);
-        request_animation_frame(move || match row.filter(|row| row.is_connected()) {
+        request_animation_frame(move || match find(".outline [aria-pressed=true]").filter(|_| in_outline) {
             Some(row) => browser::focus(wasm_bindgen::JsCast::unchecked_ref(&row)),
             None => stage.focus(),
         });
