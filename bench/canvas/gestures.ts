@@ -83,7 +83,20 @@ async function zoomTo(rig: Rig, level: Level): Promise<void> {
   await settle(page);
   await checkZoom(rig, target);
   if (level === "close") {
-    const mounted = await countOf(page, editor.node);
+    // Hopwire mounts nodes once the zoom has come to rest, a few in each frame.
+    let last = 0;
+    const mounted = await poll(
+      10,
+      async () => {
+        await page.waitForTimeout(100);
+        return countOf(page, editor.node);
+      },
+      (count) => {
+        const isSteady = count > 0 && count === last;
+        last = count;
+        return isSteady;
+      },
+    );
     check(mounted > 0, `nodes in ${editor.name}'s page at 100%`, mounted);
     if (rig.hasPictures) await checkPictures(rig);
   }
