@@ -13,15 +13,14 @@ const BENCHMARKS: { benchmark: Benchmark }[] = [
   await import("./runs/plan.ts"),
   await import("./runs/long-list.ts"),
   await import("./images/against-sharp.ts"),
+  await import("./postgres/turns-and-edits.ts"),
   await import("./footprint/server.ts"),
+  await import("./footprint/interactive.ts"),
+  await import("./footprint/download.ts"),
   await import("./chatbots/crowd.ts"),
   await import("./chatbots/long-thread.ts"),
   await import("./files/large-import.ts"),
-  await import("./scale/library.ts"),
-  await import("./scale/history.ts"),
-  await import("./scale/thread.ts"),
-  await import("./scale/gallery.ts"),
-  await import("./scale/transfer.ts"),
+  ...(await import("./scale/subjects.ts")).benchmarks.map((benchmark) => ({ benchmark })),
   await import("./canvas/against-react-flow.ts"),
   await import("./canvas/edits.ts"),
   await import("./canvas/tidy.ts"),
@@ -34,8 +33,11 @@ const USAGE = `Usage: scripts/bench [--only PREFIX] [--json FILE] [--no-react-fl
   --only PREFIX     measure only the rows whose names begin with PREFIX
   --json FILE       also write rows of {name, unit, ours, peer, ratio}
   --no-react-flow   leave out the canvas's peer, which takes most of the time
-  HOPWIRE_BIN       the binary to measure, in place of target/release/hopwire
-  HOPWIRE_CHROMIUM  the browser for the canvas rows`;
+
+  HOPWIRE_BIN             the binary to measure, in place of target/release/hopwire
+  HOPWIRE_CHROMIUM        the browser
+  HOPWIRE_BENCH_POSTGRES  postgres://USER@HOST:PORT, where psql may make and drop databases;
+                          adds the postgres- rows`;
 
 async function main(): Promise<void> {
   const { values: flags } = parseArgs({

@@ -2,6 +2,7 @@
 import type { Browser } from "playwright-core";
 import sharp from "sharp";
 import type { Benchmark, Choice, Row } from "../lib/benchmark.ts";
+import { withBrowser, withPage } from "../lib/browser.ts";
 import { check } from "../lib/check.ts";
 import { hopwireServer } from "../lib/hopwire.ts";
 import { send } from "../lib/http.ts";
@@ -9,7 +10,7 @@ import { median, percentile } from "../lib/measure.ts";
 import { withServer } from "../lib/process.ts";
 import { upload } from "../lib/runs.ts";
 import { build } from "../lib/workflows.ts";
-import { cameraOf, type Editor, open, paneOf, withBrowser, withPage } from "./browser.ts";
+import { cameraOf, type Editor, open, paneOf } from "./browser.ts";
 import { GESTURE_NAMES, perform } from "./gestures.ts";
 import { hopwireEditor } from "./hopwire.ts";
 import type { Setup } from "./peer/app.tsx";

@@ -2,14 +2,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import type { Benchmark, Choice, Row } from "../lib/benchmark.ts";
+import { settle, withBrowser, withPage } from "../lib/browser.ts";
 import { check } from "../lib/check.ts";
 import { median, poll } from "../lib/measure.ts";
+import { IDEA_FIELD } from "../lib/pages.ts";
 import { withServer } from "../lib/process.ts";
-import { build, IDEA, read } from "../lib/workflows.ts";
+import { build, IDEA, textOf } from "../lib/workflows.ts";
 import { hopwire } from "../turns/contenders.ts";
 import { withMock } from "../turns/mock.ts";
 import { ANSWER, OPENING } from "../turns/script.ts";
-import { open, settle, withBrowser, withPage } from "./browser.ts";
+import { open } from "./browser.ts";
 import { type Cost, costs, installMarks } from "./busy.ts";
 import { hopwireEditor } from "./hopwire.ts";
 import { operations, scene } from "./scene.ts";
@@ -19,7 +21,6 @@ const TURNS = 20;
 const TYPED = ", with a sprig of rosemary";
 /** Longer than the editor waits to merge keystrokes, so each is saved by itself. */
 const PAUSE_MS = 200;
-const FIELD = `.node[data-node="${IDEA.id}"] textarea`;
 const assistant = hopwire(0);
 
 interface Rig {
@@ -36,15 +37,14 @@ async function turn({ port, id }: Rig): Promise<void> {
 
 /** Checks that the text is new, and the same in the page and on the server. */
 async function checkText({ page, port, id }: Rig, isNew: (text: string) => boolean): Promise<void> {
-  const shown = await page.inputValue(FIELD);
-  const ask = async (): Promise<unknown> =>
-    (await read(port, id)).nodes.find((node) => node.id === IDEA.id)?.settings.text;
+  const shown = await page.inputValue(IDEA_FIELD);
+  const ask = () => textOf(port, id, IDEA.id);
   const saved = await poll(5, ask, (text) => text === shown);
   check(saved === shown && isNew(shown), "the edited text, shown and saved", { shown, saved });
 }
 
 async function assistantEdits(rig: Rig): Promise<Cost[]> {
-  const before = await rig.page.inputValue(FIELD);
+  const before = await rig.page.inputValue(IDEA_FIELD);
   const result = await costs(rig.browser, rig.page, TURNS, async () => {
     for (let n = 0; n < TURNS; n++) {
       await turn(rig);
@@ -57,7 +57,7 @@ async function assistantEdits(rig: Rig): Promise<Cost[]> {
 
 async function keystrokes(rig: Rig): Promise<Cost[]> {
   const { browser, page } = rig;
-  await page.click(FIELD);
+  await page.click(IDEA_FIELD);
   await page.keyboard.press("End");
   await page.evaluate(() => addEventListener("keydown", window.markUntilFrame, true));
   await settle(page);

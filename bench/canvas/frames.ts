@@ -1,7 +1,7 @@
 // Feeds a page one input event a frame, and times the frames that answer them.
 import type { CDPSession, Page } from "playwright-core";
+import { settle, TIMEOUT_MS } from "../lib/browser.ts";
 import { check } from "../lib/check.ts";
-import { settle, TIMEOUT_MS } from "./browser.ts";
 
 export interface Frame {
   at: number;

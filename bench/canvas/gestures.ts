@@ -1,8 +1,9 @@
 // Pans, zooms and drags with the mouse, alike in any editor, and checks that each took effect.
 import type { CDPSession, Page } from "playwright-core";
+import { countOf, settle } from "../lib/browser.ts";
 import { check } from "../lib/check.ts";
 import { poll } from "../lib/measure.ts";
-import { type Camera, cameraOf, countOf, type Editor, paneOf, settle } from "./browser.ts";
+import { type Camera, cameraOf, type Editor, paneOf } from "./browser.ts";
 import { type Frame, inputSession, intervalsMs, type Pace, play } from "./frames.ts";
 import type { Point, Scene } from "./scene.ts";
 

@@ -1,6 +1,6 @@
 // Hopwire's editor, as the driver sees it.
 import { check } from "../lib/check.ts";
-import { HOST } from "../lib/http.ts";
+import { EDITOR_DRAWN, editorUrl } from "../lib/pages.ts";
 import { read } from "../lib/workflows.ts";
 import { cameraOf, type Editor, paneOf } from "./browser.ts";
 import type { Scene } from "./scene.ts";
@@ -8,8 +8,8 @@ import type { Scene } from "./scene.ts";
 export function hopwireEditor(port: number, id: string, scene: Scene): Editor {
   const editor: Editor = {
     name: "Hopwire",
-    url: `http://${HOST}:${port}/w/${id}`,
-    drawn: "body[data-hydrated] .world[style*=scale]",
+    url: editorUrl(port, id),
+    drawn: EDITOR_DRAWN,
     pane: "[data-testid=canvas]",
     world: ".world",
     node: ".node[data-node]",

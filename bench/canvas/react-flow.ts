@@ -4,9 +4,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { build } from "esbuild";
+import { countOf } from "../lib/browser.ts";
 import { check } from "../lib/check.ts";
 import { HOST } from "../lib/http.ts";
-import { countOf, type Editor } from "./browser.ts";
+import type { Editor } from "./browser.ts";
 import type { Setup } from "./peer/app.tsx";
 
 interface File {

@@ -1,12 +1,13 @@
 // Pressing Tidy on a large workflow whose nodes are in no order.
 import type { Browser } from "playwright-core";
 import type { Benchmark } from "../lib/benchmark.ts";
+import { settle, withBrowser, withPage } from "../lib/browser.ts";
 import { check } from "../lib/check.ts";
 import { hopwireServer } from "../lib/hopwire.ts";
 import { type Load, median, poll, repeat } from "../lib/measure.ts";
 import { withServer } from "../lib/process.ts";
 import { build, read } from "../lib/workflows.ts";
-import { open, settle, withBrowser, withPage } from "./browser.ts";
+import { open } from "./browser.ts";
 import { hopwireEditor } from "./hopwire.ts";
 import { operations, type Scene, type SceneNode, scene } from "./scene.ts";
 

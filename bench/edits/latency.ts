@@ -24,12 +24,12 @@ async function measure(port: number, nodes: number): Promise<Row> {
   return { name: name(nodes), unit: "ms", better: "lower", ours: median(samples) };
 }
 
-export const benchmark: Benchmark = {
-  rows: SIZES.map(name),
-  run: async () =>
-    withServer(await hopwireServer(), async ({ port }) => {
-      const rows: Row[] = [];
-      for (const nodes of SIZES) rows.push(await measure(port, nodes));
-      return rows;
-    }),
-};
+export async function run(env: Record<string, string>): Promise<Row[]> {
+  return withServer(await hopwireServer(env), async ({ port }) => {
+    const rows: Row[] = [];
+    for (const nodes of SIZES) rows.push(await measure(port, nodes));
+    return rows;
+  });
+}
+
+export const benchmark: Benchmark = { rows: SIZES.map(name), run: () => run({}) };

@@ -7,6 +7,7 @@ import { join } from "node:path";
 export interface Server {
   port: number;
   pid: number;
+  dataDir: string;
   /** From the spawn to the first answer. */
   readyMs: number;
 }
@@ -20,6 +21,10 @@ export interface Launch {
   ready(child: ChildProcess, signal: AbortSignal): Promise<number>;
 }
 
+const { PATH, HOME, TMPDIR } = process.env;
+/** Little, so that no provider key, proxy or tracing setting can send work off the machine. */
+export const INHERITED = { PATH, HOME, TMPDIR };
+
 const START_TIMEOUT_MS = 30_000;
 const cleanups = new Set<() => void>();
 process.on("exit", () => {
@@ -29,16 +34,21 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
   process.on(name, () => process.exit(128 + constants.signals[name]));
 }
 
-export async function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "hopwire-bench-"));
-  const cleanup = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+/** Calls `cleanup` after `use`, or on the way out if the benchmark is interrupted. */
+export async function withCleanup<T>(cleanup: () => void, use: () => Promise<T>): Promise<T> {
   cleanups.add(cleanup);
   try {
-    return await use(folder);
+    return await use();
   } finally {
     cleanups.delete(cleanup);
     cleanup();
   }
+}
+
+export function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "hopwire-bench-"));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  return withCleanup(remove, () => use(folder));
 }
 
 /** The server has exited when this resolves, so another can start on the same folder. */
@@ -48,11 +58,9 @@ export async function withServerIn<T>(
   use: (server: Server) => Promise<T>,
 ): Promise<T> {
   const args = launch.args(dataDir);
-  // Little is inherited, so no provider key, proxy or tracing setting can send work off the machine.
-  const { PATH, HOME, TMPDIR } = process.env;
   const start = performance.now();
   const child = spawn(launch.command, args, {
-    env: { PATH, HOME, TMPDIR, ...launch.env },
+    env: { ...INHERITED, ...launch.env },
     stdio: ["ignore", "pipe", "inherit"],
   });
   child.stdout.resume();
@@ -67,7 +75,7 @@ export async function withServerIn<T>(
     if (port === undefined || child.pid === undefined) {
       throw new Error(`This did not start: ${launch.command} ${args.join(" ")}`);
     }
-    return await use({ port, pid: child.pid, readyMs: performance.now() - start });
+    return await use({ port, pid: child.pid, dataDir, readyMs: performance.now() - start });
   } finally {
     cleanups.delete(cleanup);
     cleanup();

@@ -63,6 +63,14 @@ export function read(port: number, id: string): Promise<Workflow> {
   return post(port, "/api/workflows/get", { id });
 }
 
+export async function textOf(port: number, id: string, node: string): Promise<unknown> {
+  return (await read(port, id)).nodes.find((other) => other.id === node)?.settings.text;
+}
+
+export function exported(port: number, id: string, form: "json" | "zip"): Promise<Buffer> {
+  return send(port, `/w/${id}/export.${form}`);
+}
+
 export interface Imported {
   id: string;
   nodes: number;

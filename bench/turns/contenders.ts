@@ -22,10 +22,11 @@ interface Reply {
   message?: string;
 }
 
-export function hopwire(nodes: number): Contender {
+export function hopwire(nodes: number, env: Record<string, string> = {}): Contender {
   return {
     name: "Hopwire",
-    launch: (url) => hopwireServer({ HOPWIRE_MODEL: "compatible/mock", HOPWIRE_MODEL_URL: url }),
+    launch: (url) =>
+      hopwireServer({ ...env, HOPWIRE_MODEL: "compatible/mock", HOPWIRE_MODEL_URL: url }),
     create: (port) => create(port, nodes),
     async turn(port, workflow_id, message) {
       const turn = { workflow_id, request_id: randomUUID(), selected_tool: "workflow_builder" };
