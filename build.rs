@@ -16,6 +16,9 @@ mod bundle {
     use std::process::Command;
 
     const TARGET: &str = "wasm32-unknown-unknown";
+    /// See `ui::Page`.
+    const PARTS: [&str; 3] = ["hopwire", "editor", "visitor"];
+    const ENDINGS: [&str; 4] = [".js", ".js.br", "_bg.wasm", "_bg.wasm.br"];
 
     pub fn front_end() -> Result<(), Box<dyn Error>> {
         for source in ["src/lib.rs", "src/api", "src/domain", "src/ui", "style", "Cargo.toml", "Cargo.lock"] {
@@ -23,38 +26,61 @@ mod bundle {
         }
         let out = PathBuf::from(env::var("OUT_DIR")?);
         let release = env::var("PROFILE")? == "release";
-        let wasm = compile(&out, release)?;
-        wasm_bindgen_cli_support::Bindgen::new()
-            .input_path(wasm)
-            .web(true)?
-            .remove_name_section(true)
-            .remove_producers_section(true)
-            .generate(&out)?;
         fs::write(out.join("hopwire.css"), stylesheet()?)?;
-
-        let quality = if release { 11 } else { 0 };
-        let settings = brotli::enc::BrotliEncoderParams { quality, ..Default::default() };
-        for name in ["hopwire_bg.wasm", "hopwire.js", "hopwire.css"] {
-            let mut packed = File::create(out.join(format!("{name}.br")))?;
-            brotli::BrotliCompress(&mut File::open(out.join(name))?, &mut packed, &settings)?;
+        compress(&out, "hopwire.css", release)?;
+        for part in PARTS {
+            wasm_bindgen_cli_support::Bindgen::new()
+                .input_path(compile(&out, release.then_some(part))?)
+                .out_name(part)
+                .web(true)?
+                .remove_name_section(true)
+                .remove_producers_section(true)
+                .generate(&out)?;
+            [".js", "_bg.wasm"]
+                .iter()
+                .try_for_each(|ending| compress(&out, &format!("{part}{ending}"), release).map(drop))?;
+            if !release {
+                break;
+            }
+        }
+        // A debug build has one front end for all pages, which is quicker to make.
+        for (part, ending) in
+            PARTS[1..].iter().filter(|_| !release).flat_map(|part| ENDINGS.map(|ending| (part, ending)))
+        {
+            fs::copy(out.join(format!("{}{ending}", PARTS[0])), out.join(format!("{part}{ending}")))?;
         }
         Ok(())
     }
 
-    fn compile(out: &Path, release: bool) -> Result<PathBuf, Box<dyn Error>> {
+    fn compress(out: &Path, name: &str, release: bool) -> Result<usize, std::io::Error> {
+        let settings = brotli::enc::BrotliEncoderParams { quality: if release { 11 } else { 0 }, ..Default::default() };
+        brotli::BrotliCompress(
+            &mut File::open(out.join(name))?,
+            &mut File::create(out.join(format!("{name}.br")))?,
+            &settings,
+        )
+    }
+
+    /// One part for a release, or else all of it for debugging.
+    fn compile(out: &Path, part: Option<&str>) -> Result<PathBuf, Box<dyn Error>> {
         // A folder of its own, because the outer Cargo holds the lock on its build folder.
         let folder = out.ancestors().nth(4).ok_or("OUT_DIR is not inside a target folder")?.join("front-end");
-        let (profile, profile_folder) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
+        let (profile, profile_folder) = part.map_or(("dev", "debug"), |_| ("wasm-release", "wasm-release"));
         let mut cargo = Command::new(env::var("CARGO")?);
-        cargo.args(["build", "--lib", "--no-default-features", "--features", "hydrate"]);
+        cargo.args(["rustc", "--lib", "--crate-type", "cdylib", "--no-default-features", "--features", "hydrate"]);
         cargo.args(["--target", TARGET, "--profile", profile, "--target-dir"]).arg(&folder);
-        let servers_own =
-            ["CARGO_FEATURE_", "CARGO_CFG_", "CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER"];
+        if let Some(part) = part {
+            cargo.args(["--", "--allow", "dead_code", "--cfg", "split", "--cfg", &format!("part=\"{part}\"")]);
+        }
+        let servers_own = ["CARGO_FEATURE_", "CARGO_CFG_", "RUSTC_WORKSPACE_WRAPPER"];
         for (name, _) in env::vars_os() {
             if servers_own.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
                 cargo.env_remove(name);
             }
         }
+        // Hydration needs both sides to agree on this, and none of the server's other flags suit the browser.
+        let erases = env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some();
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", if erases { "--cfg=erase_components" } else { "" });
         if !cargo.status()?.success() {
             return Err(format!(
                 "The front end did not compile. If the target is missing, run: rustup target add {TARGET}"

@@ -45,6 +45,13 @@ start_postgres() {
     fail "PostgreSQL did not start: $(cat "$postgres_folder/log")"
   # shellcheck disable=SC2034
   postgres_address=postgres://postgres@127.0.0.1:$port
+  export postgres_folder postgres_bin
+  export -f as_postgres crash_postgres
+}
+
+# For a test to call. PostgreSQL ends at once, and recovers from its log.
+crash_postgres() {
+  as_postgres pg_ctl restart --pgdata data --log log --mode immediate --silent
 }
 
 # Sets s3_address. The bucket and the keys are those in tests/server/support/cluster.rs.

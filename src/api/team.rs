@@ -8,7 +8,7 @@ use crate::domain::team::{Access, Filled, Form, Invitation, NewToken, People, Ro
 #[cfg(feature = "ssr")]
 use crate::server::{accounts, accounts::credentials, endpoints, sharing};
 
-endpoint!(Admin "people/list", fn list_people() -> People, |app, _| accounts::people(&app).await);
+endpoint!(Admin "people/list", fn list_people() -> People, |app, caller| accounts::people(&app, &caller).await);
 
 endpoint!(Admin "people/invite", fn invite_person(email: String, admin: Option<bool>) -> Invitation,
     |app, _| accounts::invite(&app, &email, admin.unwrap_or(false)).await);

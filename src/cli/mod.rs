@@ -1,5 +1,6 @@
 //! The command line.
 
+mod eval;
 mod file;
 mod import;
 mod run;
@@ -41,6 +42,8 @@ enum Command {
     Run(run::Arguments),
     /// Add a file or a project as a new workflow
     Import(import::Arguments),
+    /// Measure the text model as the assistant, with paid calls
+    Eval(eval::Arguments),
     /// API tokens of the first administrator, or of the one person where there are no accounts
     #[command(subcommand)]
     Token(TokenCommand),
@@ -126,6 +129,7 @@ pub async fn main() -> anyhow::Result<()> {
         Some(Command::Worker) => serve::work(config).await?,
         Some(Command::Run(arguments)) => run::run(arguments, config).await?,
         Some(Command::Import(arguments)) => import::import(arguments, config).await?,
+        Some(Command::Eval(arguments)) => eval::eval(arguments, config).await?,
         Some(Command::Backup { file }) => {
             moved("Saved", backup::write(&config, &file).await.context("Cannot back up")?)
         }

@@ -16,7 +16,7 @@ use crate::server::{App, Caller, Config, workflows};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Graph text, or the JSON that workflows/get answers with
+    /// Graph text, a JSON export, or what workflows/get answers with
     file: PathBuf,
     /// Changes a setting; a file's setting takes a path
     #[arg(long, value_name = "NODE.SETTING=VALUE")]

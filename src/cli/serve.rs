@@ -16,12 +16,15 @@ use crate::site;
 const DRAIN_TIME: Duration = Duration::from_secs(25);
 /// For the last answers to be written out.
 const LAST_MOMENT: Duration = Duration::from_millis(150);
+/// A client that takes nothing of its answer for this long is dropped.
+#[cfg(target_os = "linux")]
+const UNREAD_TIME: Duration = Duration::from_secs(120);
 
 async fn start(config: Config) -> anyhow::Result<Arc<App>> {
     let app = App::open(config).await?;
     notices::follow(&app).await?;
     tokio::spawn(queue::work(app.clone()));
-    runs::resume(&app).await?;
+    runs::resume(&app).await;
     tokio::spawn(expiry::keep_sweeping(app.clone()));
     Ok(app)
 }
@@ -68,7 +71,11 @@ pub async fn serve(address: Option<String>, mut config: Config) -> anyhow::Resul
     if std::io::stdout().is_terminal() {
         println!("Its data is in {}. Ctrl+C stops it.", folder.display());
     }
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+    let listener = listener.tap_io(|connection| {
+        let _ = connection.set_nodelay(true);
+        #[cfg(target_os = "linux")]
+        let _ = socket2::SockRef::from(&*connection).set_tcp_user_timeout(Some(UNREAD_TIME));
+    });
     let serving =
         axum::serve(listener, site::router(app.clone(), options).into_make_service_with_connect_info::<SocketAddr>());
     tokio::select! {

@@ -6,11 +6,16 @@ pub mod canvas;
 pub mod catalog;
 pub mod chatbot;
 pub mod components;
+pub mod eval;
 pub mod files;
+#[cfg(test)]
+mod fuzz;
 pub mod graph;
 pub mod history;
 pub mod memory;
 pub mod mentions;
+#[cfg(feature = "ssr")]
+pub mod pixels;
 pub mod protocol;
 pub mod providers;
 pub mod replica;

@@ -106,6 +106,14 @@ impl Replica {
         self.pending.push(Pending { edit, changes, progress: Progress::Sent });
     }
 
+    /// Call when another tab has adopted the unsaved edits. It may send any of them, so none may be replaced.
+    pub fn seal(&mut self) {
+        self.pending
+            .iter_mut()
+            .filter(|pending| !pending.is_answered())
+            .for_each(|pending| pending.progress = Progress::Sent);
+    }
+
     /// The edit to send, or to send again. One at a time keeps them in order.
     pub fn next_to_send(&mut self) -> Option<Edit> {
         let next = self.pending.iter_mut().find(|pending| !pending.is_answered())?;
@@ -215,5 +223,7 @@ impl Pending {
     }
 }
 
+#[cfg(test)]
+mod simulation;
 #[cfg(test)]
 mod tests;

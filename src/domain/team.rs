@@ -68,6 +68,8 @@ pub struct Person {
     pub disabled: bool,
     /// Has not joined yet.
     pub invited: bool,
+    /// Is the one who asks.
+    pub is_you: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -6,8 +6,10 @@ use proptest::test_runner::{Config, RngSeed};
 use super::catalog::KINDS;
 use super::graph::{Change, Graph, Operation, Point, Rules, apply, text};
 
+/// Each case has a seed of its own, drawn from the fixed one. HOPWIRE_CASES asks for more.
 pub fn seeded() -> Config {
-    Config { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    let cases = std::env::var("HOPWIRE_CASES").map_or(300, |cases| cases.parse().unwrap());
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
 pub fn graph(source: &str) -> Graph {

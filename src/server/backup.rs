@@ -18,9 +18,11 @@ use zip::write::SimpleFileOptions;
 use super::db::{self, MIGRATIONS};
 use super::{Config, media, secrets};
 
+/// They share their syncs to the disk.
+const FILES_AT_ONCE: usize = 8;
 /// Each comes after those that it refers to.
 const TABLES: &str = "workflows snapshots batches idle_requests turns settings media results choices last_results runs calls threads \
-    messages chatbots visitors flood components component_changes versions users credentials invitations shares holders current_threads endpoints";
+    messages chatbots visitors flood components component_changes versions users credentials invitations shares holders current_threads endpoints checkpoints";
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -61,7 +63,10 @@ pub async fn write(config: &Config, path: &Path) -> anyhow::Result<(usize, usize
     let draft = tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().context("Name a file")?)?;
     let (mut archive, options) = (zip::ZipWriter::new(draft), SimpleFileOptions::default().large_file(true));
     archive.start_file("manifest.json", options)?;
-    serde_json::to_writer(&mut archive, &Manifest { schema, secret: secrets::as_hex(&secrets::key(config)?) })?;
+    serde_json::to_writer(
+        &mut archive,
+        &Manifest { schema, secret: secrets::as_hex(&secrets::existing_key(config)?) },
+    )?;
     let mut count = 0;
     for table in TABLES.split_whitespace() {
         archive.start_file(format!("tables/{table}.jsonl"), options.compression_level(Some(1)))?;
@@ -77,16 +82,25 @@ pub async fn write(config: &Config, path: &Path) -> anyhow::Result<(usize, usize
     }
     let hashes: Vec<String> = sqlx::query_scalar("SELECT hash FROM media").fetch_all(&mut *snapshot).await?;
     drop(snapshot);
+    let mut files = 0;
     for hash in &hashes {
-        // One that was swept since the snapshot was in no use.
-        let Some(bytes) = objects.original(hash).await? else { continue };
+        let Some(bytes) = objects.original(hash).await? else {
+            // One that was swept since the snapshot was in no use.
+            let listed = sqlx::query("SELECT 1 FROM media WHERE hash = $1").bind(hash).fetch_optional(&pool).await?;
+            ensure!(
+                listed.is_none(),
+                "The stored file {hash} is missing. Set HOPWIRE_MEDIA_URL, or --data-dir, as for the server."
+            );
+            continue;
+        };
+        files += 1;
         archive.start_file(format!("media/{hash}"), options.compression_method(zip::CompressionMethod::Stored))?;
         archive.write_all(&bytes)?;
     }
     let whole = archive.finish()?;
     whole.as_file().sync_all()?;
     whole.persist_noclobber(path)?;
-    Ok((count, hashes.len()))
+    Ok((count, files))
 }
 
 /// Only into a database that no Hopwire has used, so nothing is ever overwritten.
@@ -114,18 +128,26 @@ pub async fn restore(config: &Config, path: &Path) -> anyhow::Result<(usize, usi
     MIGRATIONS.run_to(manifest.schema, &pool).await?;
 
     let (objects, mut files, mut count) = (media::Objects::open(config)?, 0, 0);
-    for index in 0..archive.len() {
+    let entries = 0..archive.len();
+    let read = |index| {
         let (mut entry, mut bytes) = (archive.by_index(index)?, Vec::new());
-        let Some(hash) = entry.name()?.strip_prefix("media/").map(str::to_owned) else { continue };
+        let Some(hash) = entry.name()?.strip_prefix("media/").map(str::to_owned) else { return Ok(None) };
         entry.read_to_end(&mut bytes)?;
         ensure!(blake3::hash(&bytes).to_string() == hash, "A file in it is damaged.");
-        objects.keep(&hash, bytes.into()).await?;
         files += 1;
-    }
+        Ok(Some((hash, bytes)))
+    };
+    let keep = async |(hash, bytes): (String, Vec<u8>)| Ok(objects.keep(&hash, bytes.into()).await?);
+    futures::stream::iter(entries.map(read).filter_map(Result::transpose))
+        .try_for_each_concurrent(FILES_AT_ONCE, keep)
+        .await?;
     let mut all = pool.begin().await?;
     for table in TABLES.split_whitespace() {
         // An older backup lacks the later tables.
-        let Ok(entry) = archive.by_name(&format!("tables/{table}.jsonl")) else { continue };
+        let entry = match archive.by_name(&format!("tables/{table}.jsonl")) {
+            Err(zip::result::ZipError::FileNotFound) => continue,
+            entry => entry?,
+        };
         for line in BufReader::new(entry).lines() {
             let mut row: Map<String, Value> = serde_json::from_str(&line?)?;
             row.retain(|_, value| !value.is_null());

@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs::{DirBuilder, File};
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use axum::http::uri::Authority;
 
 #[derive(Default)]
 pub struct Config {
@@ -43,4 +45,12 @@ impl Config {
     pub(super) fn variable(&self, name: &str) -> Option<&str> {
         self.environment.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
+}
+
+pub fn is_loopback(host: &str) -> bool {
+    host.parse::<Authority>().is_ok_and(|authority| {
+        let name = authority.host();
+        let loopback = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        !host.contains('@') && (loopback || name.eq_ignore_ascii_case("localhost"))
+    })
 }

@@ -33,7 +33,10 @@ pub async fn edit(
     group: Option<&str>,
     operations: &[Operation],
 ) -> Result<EditReply> {
-    group.map(check_request_id).transpose()?;
+    group
+        .map(check_request_id)
+        .transpose()
+        .map_err(|unfit| Failure::bad_request(unfit.message.replace("request_id", "group")))?;
     let room = app.rooms.open(caller, id).await?;
     let mut state = room.lock().await?;
     if let Some(reply) = earlier_reply(app, &room, &request_id).await? {
@@ -52,13 +55,7 @@ pub async fn edit(
         refused: false,
         notes: applied.notes,
     };
-    let draft = Draft {
-        step: edit_step(group.unwrap_or(&request_id)),
-        request_id: Some(request_id),
-        origin: Origin::Person,
-        changes: applied.changes,
-        reply: serde_json::to_string(&reply).ok(),
-    };
+    let draft = Draft::of_request(request_id, group, applied.changes, &reply);
     room.commit(&mut state, draft, Vec::new()).await?;
     Ok(reply)
 }

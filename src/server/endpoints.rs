@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use super::db::{Argument, sql};
 use super::runs::{Guest, Published};
 use super::spending::Purse;
-use super::{App, Caller, Result, new_id, sharing};
+use super::{App, Caller, Result, new_id};
 use crate::domain::catalog::Medium;
 use crate::domain::chatbot::Limits;
 use crate::domain::protocol::Failure;
 use crate::domain::team::{Filled, Form, FormInput, Role, published_part};
 use crate::domain::words::{choices, clip};
+use crate::server::media::holders;
 
 pub(super) async fn of_workflow(app: &App, workflow: &str) -> Result<Option<Form>> {
     Ok(app.db.records(sql!("SELECT form FROM endpoints WHERE workflow_id = $1", workflow)).await?.pop())
@@ -82,7 +83,7 @@ pub async fn call(app: &App, caller: &Caller, id: &str, mut given: BTreeMap<Stri
             .accept(&value.as_str().into())
             .map_err(|reason| Failure::bad_request(format!("{}: {reason}", input.title)))?;
         if input.medium == Medium::Image {
-            sharing::check_may_fetch(app, caller, &value).await?;
+            holders::check_may_fetch(app, caller, &value).await?;
         }
         values.push((node.key, input.setting(), value));
     }
@@ -97,5 +98,5 @@ pub async fn call(app: &App, caller: &Caller, id: &str, mut given: BTreeMap<Stri
         filled.titles.insert(node.id.clone(), node.title);
         filled.outputs.insert(node.id, items);
     }
-    sharing::shown(app, &caller.id, filled).await
+    holders::shown(app, &caller.id, filled).await
 }

@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
+/// Deeper text is kept without its tags, since the sanitiser's time grows with the square of the depth.
+const MAX_NESTING: i32 = 32;
+
 static SANITISER: LazyLock<ammonia::Builder> = LazyLock::new(|| {
     let mut builder = ammonia::Builder::default();
     builder.rm_tags(["img"]).url_schemes(HashSet::from(["http", "https", "mailto"]));
@@ -32,6 +35,12 @@ pub fn render_on(markdown: &str, site: Option<&reqwest::Url>) -> String {
             Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
             other => other,
         });
+    let mut depth = 0;
+    let events = events.filter(|event| {
+        let before = depth;
+        depth += i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)));
+        depth == before || depth.max(before) <= MAX_NESTING
+    });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
     SANITISER.clean(&html).to_string()

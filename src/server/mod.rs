@@ -10,6 +10,7 @@ pub mod components;
 mod config;
 mod db;
 pub mod edits;
+mod effort;
 pub mod endpoints;
 pub mod expiry;
 mod failure;
@@ -21,7 +22,6 @@ mod media;
 pub mod memory;
 pub mod models;
 mod pages;
-mod pixels;
 mod rooms;
 pub mod runs;
 mod secrets;
@@ -77,7 +77,7 @@ impl App {
             settings: settings::Settings::load(db.clone(), cluster.clone(), vault, &config).await?,
             components: components::Shelf::load(db.clone(), cluster.clone()).await?,
             media: media::Store::new(db.clone(), media::Objects::open(&config)?),
-            scratch: folder.to_owned(),
+            scratch: folder.join("scratch"),
             runs: runs::Runner::new(db.clone(), cluster.clone(), &config)?,
             cluster,
             db,

@@ -49,6 +49,15 @@ pub fn key(config: &Config) -> anyhow::Result<Key> {
     std::fs::read(&path)?.try_into().ok().with_context(damaged)
 }
 
+/// The key that the server uses, which a new one would not be.
+pub fn existing_key(config: &Config) -> anyhow::Result<Key> {
+    anyhow::ensure!(
+        config.variable("HOPWIRE_SECRET").is_some() || config.data_dir.join(KEY_FILE).exists(),
+        "The secret key is not here. Set HOPWIRE_SECRET, or --data-dir, as for the server."
+    );
+    key(config)
+}
+
 /// Takes over a backup's key, without which its provider keys and visitors could not be read.
 pub fn adopt(config: &Config, hex: &str) -> anyhow::Result<()> {
     let adopted = from_hex(hex).context("Its secret key is damaged.")?;

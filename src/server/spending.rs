@@ -4,7 +4,7 @@
 //! it is made. So calls that run at once cannot pass the cap together.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
@@ -15,6 +15,7 @@ use crate::domain::run::{Quote, Spending, Spent, dollars};
 
 const DAY_MS: i64 = 86_400_000;
 const SETTLE_POLL: Duration = Duration::from_millis(100);
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// Calls of this process that hold money which they may yet give back.
 static UNSETTLED: AtomicUsize = AtomicUsize::new(0);
@@ -106,7 +107,7 @@ impl Entry {
         quote: Option<Quote>,
         stop: &CancellationToken,
     ) -> Result<Option<Self>> {
-        let id = new_id();
+        let (id, began) = (new_id(), Instant::now());
         while !stop.is_cancelled() {
             let budget = app.settings.budget();
             let caps = [
@@ -123,7 +124,9 @@ impl Entry {
             }
 
             // Calls of known price that are still in flight may give some of their money back.
-            let waits = amount.is_some() && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0);
+            let waits = amount.is_some()
+                && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0)
+                && began.elapsed() < LONGEST_WAIT;
             let purses = [
                 (None, "Settings"),
                 (spender.purse.map(|purse| purse.id.clone()), "the limits of the chatbot or the token"),
@@ -156,7 +159,7 @@ impl Entry {
                     format!("{reason} Change that in {place}, or wait until tomorrow (UTC)."),
                 ));
             }
-            tokio::time::sleep(SETTLE_POLL).await;
+            tokio::time::sleep(SETTLE_POLL.max(began.elapsed() / 50)).await;
         }
         Ok(None)
     }

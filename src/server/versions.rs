@@ -3,7 +3,7 @@
 use super::db::sql;
 use super::rooms::Draft;
 use super::{App, Caller, Result, age_seconds, edits, now_ms, workflows};
-use crate::domain::history::{Batch, Origin, Timeline, Version, edit_step, moments};
+use crate::domain::history::{Batch, Timeline, Version, moments};
 use crate::domain::protocol::{Failure, RevertReply};
 
 const PAGE_BATCHES: u64 = 200;
@@ -77,12 +77,6 @@ pub async fn restore(app: &App, caller: &Caller, id: &str, request_id: String, r
         reverted: changes.len() as u32,
         kept: Vec::new(),
     };
-    let draft = Draft {
-        step: edit_step(&request_id),
-        request_id: Some(request_id),
-        origin: Origin::Person,
-        changes,
-        reply: serde_json::to_string(&reply).ok(),
-    };
+    let draft = Draft::of_request(request_id, None, changes, &reply);
     room.commit(&mut state, draft, Vec::new()).await.map(|()| reply)
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::db::sql;
-use super::{App, Caller, Result, age_seconds, new_id, now_ms, runs, sharing, turns};
+use super::{App, Caller, Result, age_seconds, new_id, now_ms, runs, turns};
 use crate::domain::graph::{Graph, Node, problems};
 use crate::domain::protocol::{
     Editor, Event, Failure, Workflow, WorkflowEdge, WorkflowList, WorkflowNode, WorkflowSummary,
@@ -11,6 +11,7 @@ use crate::domain::protocol::{
 use crate::domain::team::Role;
 use crate::domain::templates::Template;
 use crate::domain::words::clip;
+use crate::server::media::holders;
 
 const MAX_NAME_CHARS: usize = 200;
 const PAGE: usize = 60;
@@ -64,9 +65,11 @@ pub async fn duplicate(app: &App, caller: &Caller, id: &str) -> Result<String> {
 pub async fn list(app: &App, caller: &Caller, deleted: bool, search: &str, offset: u32) -> Result<WorkflowList> {
     let literal = search.trim().replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('\0', " ");
     let found = sql!(
-        "SELECT id, name, node_count, updated_at, owner FROM workflows
-         WHERE (owner = $1 OR (deleted = 0 AND id IN (SELECT workflow_id FROM shares WHERE user_id = $1)))
-         AND deleted = $2 AND lower(name) LIKE lower($3) ESCAPE '!'
+        // In two parts, so that each is read in its index's order and no further than the page.
+        "SELECT * FROM (SELECT id, name, node_count, updated_at, owner FROM workflows
+            WHERE owner = $1 AND deleted = $2 AND lower(name) LIKE lower($3) ESCAPE '!' ORDER BY updated_at DESC LIMIT $4 + $5) AS own
+         UNION ALL SELECT id, name, node_count, updated_at, owner FROM shares JOIN workflows ON id = workflow_id
+            WHERE user_id = $1 AND deleted = 0 AND $2 = 0 AND lower(name) LIKE lower($3) ESCAPE '!'
          ORDER BY updated_at DESC LIMIT $4 OFFSET $5",
         &caller.id,
         deleted,
@@ -114,7 +117,7 @@ pub async fn get(app: &App, caller: &Caller, id: &str) -> Result<Workflow> {
         nodes: graph.nodes().map(node).collect(),
         edges: graph.edges().map(|edge| graph.ends(edge)).map(|(from, to)| WorkflowEdge { from, to }).collect(),
     };
-    sharing::shown(app, id, workflow).await
+    holders::shown(app, id, workflow).await
 }
 
 /// All that the editor starts from.
@@ -133,7 +136,7 @@ pub async fn editor(app: &App, caller: &Caller, id: &str) -> Result<Editor> {
         setup: app.settings.setup(),
         components: super::components::list(app).components,
     };
-    sharing::shown(app, id, editor).await
+    holders::shown(app, id, editor).await
 }
 
 pub async fn rename(app: &App, caller: &Caller, id: &str, name: &str) -> Result<()> {

@@ -50,8 +50,10 @@ fn labelled(label: String, control: AnyView) -> AnyView {
 
 /// `kind` is the input's type.
 pub fn input(label: &str, kind: &'static str, placeholder: &'static str, value: Bound<String>) -> AnyView {
+    // Only a field for a new password has a hint, which says how long it must be.
+    let purpose = if placeholder.is_empty() { "current-password" } else { "new-password" };
     let control = view! {
-        <input type=kind placeholder=placeholder value=value.get.get_untracked() prop:value=value.get
+        <input type=kind autocomplete=(kind == "password").then_some(purpose) placeholder=placeholder value=value.get.get_untracked() prop:value=value.get
             on:input=move |event| value.set.run(event_target_value(&event)) />
     };
     labelled(label.to_owned(), control.into_any())

@@ -143,3 +143,17 @@ async fn sigterm_lets_a_hop_finish_and_tells_a_proxy_to_send_no_more() {
     assert_eq!(workflow.hop("t", 2).await["message"], "Done.");
     assert_eq!((workflow.idea().await, fake.count()), (json!("b"), 2));
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_backup_that_would_lack_a_file_or_the_key_is_refused() {
+    let (server, elsewhere) = (Server::start(&[]).await, new_folder());
+    let (asset, file) = (server.upload(red_png(2, 2)).await, elsewhere.path().join("backup.zip"));
+    for (lost, cause) in [
+        (format!("media/originals/{}/{asset}", &asset[..2]), "is missing"),
+        ("secret.key".into(), "secret key is not here"),
+    ] {
+        std::fs::remove_file(server.folder.path().join(lost)).unwrap();
+        assert_has(&server.command(&["backup", file.to_str().unwrap()]).await.unwrap_err(), cause);
+        assert!(!file.exists());
+    }
+}

@@ -96,3 +96,17 @@ async fn marks_are_drawn_again_on_a_new_input() {
         assert!((0..side / 5).any(|x| picture[(x, side * 9 / 10)][2] > 200));
     }
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn any_revision_of_a_long_history_can_be_restored() {
+    let (server, _, workflow) = start().await;
+    let text = |revision: u64| format!("{revision:>9000}");
+    for revision in 2..40 {
+        workflow.edit(json!([set_text("idea", &text(revision))])).await;
+    }
+    assert!(server.count("SELECT count(*) FROM checkpoints").await > 3);
+    for revision in 2..40 {
+        workflow.ask("history/restore", json!({"request_id": format!("r{revision}"), "revision": revision})).await;
+        assert_eq!(workflow.idea().await, text(revision));
+    }
+}

@@ -154,7 +154,7 @@ async fn a_failed_import_names_the_place_and_the_cause_and_leaves_nothing() {
         (red_png(1, 1), "This is a PNG file"),
         (zipped(&[("a.json", b"{}"), ("b.json", b"{}")]), "several JSON files: a.json, b.json"),
         (zipped(&[("a.txt", b"")]), "no JSON file"),
-        (zipped(&[("a.json", bomb.as_bytes())]), "too much"),
+        (zipped(&[("a.json", bomb.as_bytes())]), "besides its files"),
         ("[".repeat(9_999).into_bytes(), "recursion limit"),
     ] {
         let (status, answer) = import(&server, bytes).await;
@@ -220,4 +220,78 @@ async fn an_unfit_setting_or_an_unknown_type_loses_no_node_and_no_picture_and_ke
     assert_eq!(stored["nodes"][0]["position"]["x"], 40.0);
     assert_eq!(stored["nodes"][1]["settings"]["asset"], server.upload(red_png(4, 4)).await);
     assert!(!stored.to_string().contains("hush"));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_result_is_not_paid_for_again_behind_a_free_node_a_gate_or_a_placeholder_that_is_replaced() {
+    let (photo, frame, result) = (inline(&red_png(8, 8)), inline(&red_png(6, 6)), red_png(5, 5));
+    let between = [
+        ("imageResize", json!({"mode": "scale", "scalePct": 50}), json!([])),
+        ("annotation", json!({}), json!([])),
+        ("switch", json!({}), json!([{"op": "bypass_node", "id": "between", "bypassed": true}])),
+        (
+            "comfyApp",
+            json!({"outputImage": frame}),
+            json!([{"op": "remove_node", "id": "between"}, connect("between-file", "shot.images")]),
+        ),
+    ];
+    for (kind, data, mend) in between {
+        let (server, fake) = (Server::start(&[]).await, Fake::start().await);
+        let nodes = json!([
+            {"id": "photo", "type": "imageInput", "data": {"image": photo}},
+            {"id": "between", "type": kind, "data": data},
+            {"id": "shot", "type": "nanoBanana", "data": {"model": "nano-banana", "inputPrompt": "A", "outputImage": inline(&result)}},
+            {"id": "out", "type": "output", "data": {}},
+        ]);
+        let edges = [("photo", "between"), ("between", "shot"), ("shot", "out")]
+            .map(|(from, to)| json!({"source": from, "target": to, "sourceHandle": "image", "targetHandle": "image"}));
+        let (workflow, problems) = imported(&server, json!({"nodes": nodes, "edges": edges}).to_string()).await;
+        assert!(!problems.to_string().contains("run again"), "{problems}");
+        server.ok("providers/save", json!({"provider": "gemini", "address": fake.address, "key": "k"})).await;
+        workflow.edit(mend).await;
+        assert_eq!((server.bytes(&workflow.output().await[0]).await, fake.count()), (result.clone(), 0), "{kind}");
+        if kind == "imageResize" {
+            workflow.edit(json!([connect("between", "out")])).await;
+            assert_eq!(server.pixels(&workflow.output().await[0]).await.dimensions(), (4, 4));
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn half_an_emoji_costs_only_itself_wherever_a_read_ends() {
+    let server = Server::start(&[]).await;
+    let (written, read) = (r"\ud83d\ude00 \ud83d \ude00 \\ud83d\n\ud83d", "😀 \u{fffd} \u{fffd} \\ud83d\n\u{fffd}");
+    let node =
+        |id| format!(r#"{{"id": "n{id}", "type": "prompt", "data": {{"prompt": "{}"}}}}"#, written.repeat(1_000));
+    let nodes: Vec<String> = (0..60).map(node).collect();
+    let (workflow, _) = imported(&server, format!(r#"{{"nodes": [{}], "edges": []}}"#, nodes.join(","))).await;
+    for node in workflow.get().await["nodes"].as_array().unwrap() {
+        assert!(node["settings"]["text"] == read.repeat(1_000).as_str());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn components_that_must_be_renamed_keep_their_own_nodes_and_the_server_knows_them_at_once() {
+    let server = Server::start(&[]).await;
+    let component = |id: &str, html: &str| json!({"id": id, "name": id, "html": html});
+    server.ok("components/save", json!({"component": component("tag", "<b>mine</b>")})).await;
+    let nodes = [("a", "component_tag"), ("b", "component_tag_2"), ("site", "page")]
+        .map(|(id, kind)| json!({"id": id, "kind": kind}));
+    let file = json!({
+        "format": "hopwire", "version": 1, "nodes": nodes, "components": [component("tag", "<b>one</b>"), component("tag_2", "<b>two</b>")],
+        "edges": [{"from": "a", "to": "site.sections"}, {"from": "b", "to": "site.sections"}],
+    });
+    let (path, out) = (server.folder.path().join("site.json"), server.folder.path().join("out"));
+    std::fs::write(&path, file.to_string()).unwrap();
+    let report: Value =
+        serde_json::from_str(&server.command(&["import", "--json", path.to_str().unwrap()]).await.unwrap()).unwrap();
+    let editor = server.fetch(&format!("/w/{}", report["id"].as_str().unwrap())).await.text().await.unwrap();
+    assert!(editor.contains("component_tag_2_2") && !editor.contains("There is no component"));
+
+    let written = server
+        .command(&["run", path.to_str().unwrap(), "--set", "site.heading=A", "--out", out.to_str().unwrap()])
+        .await
+        .unwrap();
+    let page = std::fs::read_to_string(written.lines().find(|line| line.ends_with(".html")).unwrap()).unwrap();
+    assert!(page.find("<b>one</b>").unwrap() < page.find("<b>two</b>").unwrap() && !page.contains("mine"));
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::tools::{TOOLS, Tool, save_component};
+use super::tools::{self, Effect, TOOLS, Tool};
 use super::{MAIN_AGENT_AS_TOOL, TOOL_NOT_ALLOWED};
 use crate::domain::catalog::{KINDS, PLACEHOLDER, signature};
 use crate::domain::components::Library;
@@ -82,7 +82,7 @@ pub static BUILT_IN: LazyLock<[Agent; 6]> = LazyLock::new(|| {
             "component_agent",
             "Component Agent",
             "Writes reusable components",
-            &["list_components", "read_component", save_component::NAME],
+            &["list_components", "read_component", "save_component"],
             "You create and edit code components. You cannot change the canvas: the person, or the Page Builder, places them.",
         ),
         agent(
@@ -102,23 +102,27 @@ impl Agent {
     }
 
     pub fn tool(&self, name: &str) -> Option<&'static Tool> {
-        TOOLS.iter().copied().find(|tool| tool.name == name && self.tools.iter().any(|allowed| allowed == name))
+        tools::named(name).filter(|_| self.tools.iter().any(|allowed| allowed == name))
     }
 
     pub fn allowed_tools(&self) -> Vec<&'static Tool> {
         self.tools.iter().filter_map(|name| self.tool(name)).collect()
     }
 
+    fn has(&self, effect: Effect) -> bool {
+        self.tools.iter().any(|tool| Effect::of(tool) == effect)
+    }
+
     pub fn can_edit(&self) -> bool {
-        self.tool("edit_workflow").or(self.tool("create_workflow")).is_some()
+        self.has(Effect::EditsWorkflow)
     }
 
     pub fn knows_components(&self) -> bool {
-        self.tool("list_components").or(self.tool(save_component::NAME)).is_some()
+        self.tool("list_components").is_some() || self.has(Effect::SavesComponent)
     }
 
     pub fn card(&self) -> AgentCard {
-        let can_change = self.can_edit() || self.tool(save_component::NAME).is_some();
+        let can_change = self.can_edit() || self.has(Effect::SavesComponent);
         AgentCard { id: self.id.clone(), name: self.name.clone(), description: self.description.clone(), can_change }
     }
 
@@ -146,7 +150,7 @@ impl Agent {
         if self.can_edit() && self.knows_components() {
             text += include_str!("instructions/pages.txt");
         }
-        if self.tool(save_component::NAME).is_some() {
+        if self.has(Effect::SavesComponent) {
             text += include_str!("instructions/components.txt");
         }
         if self.knows_components() {

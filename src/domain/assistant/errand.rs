@@ -42,7 +42,11 @@ fn item_words(item: &Item, chars: usize) -> String {
 pub fn plan_words(plan: &Plan) -> String {
     let mut page = Page::new(REPORT_BYTES);
     page.push(&format!("Would run {}: {}.", count(plan.run.len(), "node"), clip(&listing(&plan.run), 1_500)));
-    page.push(&format!("Cached: {}. Cost: {}.", count(plan.cached.len(), "node"), plan.estimate.words()));
+    let cost = match plan.estimate_usd {
+        None if plan.estimate.unknown_calls == 0 => "unknown until every generator is ready".to_owned(),
+        _ => plan.estimate.words(),
+    };
+    page.push(&format!("Cached: {}. Cost: {cost}.", count(plan.cached.len(), "node")));
     push_errors(&mut page, "Not ready:", &plan.problems);
     page.text
 }

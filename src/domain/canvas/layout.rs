@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::Rect;
 use super::geometry::{NODE_WIDTH, node_rect, node_size};
-use crate::domain::graph::{Graph, Key, Point};
+use crate::domain::graph::{Graph, Key, Node, Point};
 
 const COLUMN_STEP: f64 = NODE_WIDTH + 60.0;
 /// Leaves room for a problem shown under a node.
 const GAP: f64 = 44.0;
 const CELL: f64 = 400.0;
+const MAX_CELLS: usize = 64;
 
 pub fn place(graph: &Graph, new: &[Key]) -> HashMap<Key, Point> {
     let mut waiting: HashSet<Key> = new.iter().copied().collect();
@@ -33,6 +34,11 @@ pub fn place(graph: &Graph, new: &[Key]) -> HashMap<Key, Point> {
         }
     }
     layout.places
+}
+
+/// Where the node that comes after it would go.
+pub fn beside(node: &Node) -> Point {
+    Point::new(node_rect(node).max.x + COLUMN_STEP - NODE_WIDTH, node.position.y)
 }
 
 /// Room for a node of any kind, at or below `wanted`.
@@ -106,7 +112,10 @@ impl Layout<'_> {
             targets.reduce(f64::min).map(|x| x - COLUMN_STEP)
         };
         for key in &order {
-            columns.extend(follow_sources(&columns, *key).map(|x| (*key, x)));
+            // With no column free before its target, halfway, so that neither wire turns far back.
+            let latest = lead_targets(&HashMap::new(), *key).unwrap_or(f64::INFINITY);
+            let between = |x: f64| x.min((x + latest) / 2.0).max(x - COLUMN_STEP / 2.0);
+            columns.extend(follow_sources(&columns, *key).map(|x| (*key, between(x))));
         }
         for key in order.iter().rev() {
             if !columns.contains_key(key) {
@@ -144,6 +153,8 @@ impl Layout<'_> {
 #[derive(Default)]
 struct Ground {
     cells: HashMap<(i64, i64), Vec<Rect>>,
+    /// Those that would fill too many cells.
+    large: Vec<Rect>,
     /// Where the last search from each point ended, so that a wide fan is not searched again.
     resume: HashMap<(u64, u64), f64>,
 }
@@ -155,6 +166,9 @@ impl Ground {
     }
 
     fn occupy(&mut self, rect: Rect) {
+        if Self::cells_of(rect).nth(MAX_CELLS).is_some() {
+            return self.large.push(rect);
+        }
         Self::cells_of(rect).for_each(|cell| self.cells.entry(cell).or_default().push(rect));
     }
 
@@ -165,7 +179,7 @@ impl Ground {
         loop {
             let rect = Rect { min: at, max: at + size };
             let needed = rect.grown(GAP - 1.0);
-            let nearby = Self::cells_of(needed).filter_map(|cell| self.cells.get(&cell)).flatten();
+            let nearby = Self::cells_of(needed).filter_map(|cell| self.cells.get(&cell)).flatten().chain(&self.large);
             match nearby.filter(|other| other.overlaps(needed)).map(|other| other.max.y).reduce(f64::max) {
                 Some(bottom) => at.y = bottom + GAP,
                 None => {

@@ -187,3 +187,22 @@ proptest! {
         prop_assert!(grouped || scene.wires.iter().all(|wire| wire.from.x < wire.to.x));
     }
 }
+
+#[test]
+fn a_second_tidy_moves_nothing() {
+    let mut graph = graph(&String::from_iter((0..9).map(|number| format!("n{number} = text() "))));
+    edit(&mut graph, &[Operation::Tidy { nodes: Vec::new() }]);
+    assert_eq!(edit(&mut graph, &[Operation::Tidy { nodes: Vec::new() }]), []);
+}
+
+#[test]
+fn a_node_spliced_between_neighbours_lands_between_them() {
+    let mut graph = graph("photo = image() out = output(value: photo)");
+    edit(
+        &mut graph,
+        &[Operation::add("soft", "blur", None), Operation::connect("photo", "soft"), Operation::connect("soft", "out")],
+    );
+    assert!(
+        ["photo", "soft", "out"].map(|id| graph.find(id).unwrap().position.x).is_sorted_by(|left, right| left < right)
+    );
+}

@@ -12,11 +12,13 @@ const SWEEPS: usize = 4;
 /// New positions. A group is laid out first, then placed whole. The result starts where the nodes did.
 pub fn tidy(graph: &Graph, nodes: &[&Node]) -> Vec<(Key, Point)> {
     let mut nodes: Vec<&Node> = nodes.iter().copied().filter(|node| !node.is_group()).collect();
-    nodes.sort_by(|a, b| a.position.y.total_cmp(&b.position.y));
+    let as_read =
+        |a: &Node, b: &Node| a.position.y.total_cmp(&b.position.y).then(a.position.x.total_cmp(&b.position.x));
+    nodes.sort_by(|a, b| as_read(a, b));
     let mut clusters: BTreeMap<Key, Vec<&Node>> = BTreeMap::new();
     nodes.iter().for_each(|node| clusters.entry(graph.group_of(node).unwrap_or(node).key).or_default().push(node));
     let mut clusters: Vec<Vec<&Node>> = clusters.into_values().collect();
-    clusters.sort_by(|a, b| a[0].position.y.total_cmp(&b[0].position.y));
+    clusters.sort_by(|a, b| as_read(a[0], b[0]));
 
     let wires = |nodes: &[&Node], index: &HashMap<Key, usize>| -> Vec<(usize, usize)> {
         let edges = nodes.iter().flat_map(|node| graph.incoming(node.key));
@@ -58,7 +60,7 @@ struct Links {
     targets: Vec<Vec<usize>>,
 }
 
-/// The boxes' places and the size of it all. Parts that no wire joins are stacked in shelves.
+/// The boxes' places and the size of it all. Parts that no wire joins go in rows, as they are read, so that a second tidy keeps their order.
 fn arrange(sizes: &[Point], wires: &[(usize, usize)]) -> (Vec<Point>, Point) {
     let mut links = Links { sources: vec![Vec::new(); sizes.len()], targets: vec![Vec::new(); sizes.len()] };
     for (from, to) in wires {
@@ -68,7 +70,7 @@ fn arrange(sizes: &[Point], wires: &[(usize, usize)]) -> (Vec<Point>, Point) {
     let (columns, mut places, mut seen) =
         (columns(&links), vec![Point::default(); sizes.len()], vec![false; sizes.len()]);
     let area: f64 = sizes.iter().map(|size| (size.x + GAP.x) * (size.y + GAP.y)).sum();
-    let (shelf_height, mut cursor, mut whole) = (area.sqrt().max(1_200.0), Point::default(), Point::default());
+    let (row_width, mut cursor, mut whole) = (area.sqrt(), Point::default(), Point::default());
     for start in 0..sizes.len() {
         let mut part = Vec::from_iter((!std::mem::replace(&mut seen[start], true)).then_some(start));
         let mut next = 0;
@@ -84,14 +86,14 @@ fn arrange(sizes: &[Point], wires: &[(usize, usize)]) -> (Vec<Point>, Point) {
         if part.is_empty() {
             continue;
         }
-        if cursor.y > shelf_height {
-            cursor = Point::new(whole.x + 2.0 * GAP.x, 0.0);
-        }
         part.sort_unstable();
         let bounds = place_part(&part, &columns, &links, sizes, &mut places);
+        if cursor.x > 0.0 && cursor.x + bounds.size().x > row_width.max(whole.x) {
+            cursor = Point::new(0.0, whole.y + GAP.y);
+        }
         part.iter().for_each(|index| places[*index] = places[*index] - bounds.min + cursor);
         let end = cursor + bounds.size();
-        (whole, cursor.y) = (Point::new(whole.x.max(end.x), whole.y.max(end.y)), end.y + GAP.y);
+        (whole, cursor.x) = (Point::new(whole.x.max(end.x), whole.y.max(end.y)), end.x + 2.0 * GAP.x);
     }
     (places, whole)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Control, KINDS, Kind, Port, Setting};
+use super::{Control, Kind, Port, Setting};
 use crate::domain::words::listing;
 
 fn port(port: &Port) -> String {
@@ -67,12 +67,13 @@ pub fn help(kind: &Kind) -> String {
     text
 }
 
+#[cfg(test)]
 pub fn reference_page() -> String {
     let mut page = "# Node kinds\n\n\
         Generated from `src/domain/catalog`; `UPDATE_DOCS=1 cargo test --no-default-features --lib` rewrites it. \
         Where a setting is a choice, the first is the default.\n"
         .to_owned();
-    for kind in KINDS {
+    for kind in super::KINDS {
         let _ = write!(page, "\n## {}\n\n{}", kind.label, help(kind));
     }
     page

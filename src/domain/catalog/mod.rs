@@ -8,11 +8,13 @@ mod setting;
 pub mod variables;
 mod work;
 
-pub use describe::{help, reference_page, signature};
+#[cfg(test)]
+pub use describe::reference_page;
+pub use describe::{help, signature};
 pub use kinds::KINDS;
 pub use port::{Medium, Port, named_ports};
 pub use setting::{Control, LISTS, SAMPLE_PREFIX, Setting, colour, is_asset, is_asset_hash};
-pub use work::{Preview, Task, Work};
+pub use work::{Lookup, Preview, Task, Work};
 
 use super::components;
 use super::graph::{Node, Settings};
@@ -38,6 +40,9 @@ pub struct Kind {
     pub outputs_for: Option<fn(&Node) -> Vec<Port>>,
     pub settings: &'static [Setting],
     pub work: Work,
+    /// What `Work::Pixels` does.
+    #[cfg(feature = "ssr")]
+    pub paint: Option<super::pixels::Painter>,
     /// One call may make a list.
     pub fans_out: bool,
     /// Part of the cache key. Raise it when the same inputs come to give another result.
@@ -86,6 +91,8 @@ impl Kind {
         outputs_for: None,
         settings: &[],
         work: Work::Nothing,
+        #[cfg(feature = "ssr")]
+        paint: None,
         fans_out: false,
         version: 1,
         preview: Preview::None,

@@ -105,15 +105,11 @@ impl Port {
     }
 }
 
-const MAX_NAMED_PORTS: usize = 200;
+pub(super) const MAX_NAMED_PORTS: usize = 200;
 
 /// A port for each distinct name.
 pub fn named_ports<'a>(names: impl Iterator<Item = &'a str>, medium: Medium) -> Vec<Port> {
-    let mut ports: Vec<Port> = Vec::new();
-    for name in names.map(str::trim).filter(|name| !name.is_empty()) {
-        if ports.len() < MAX_NAMED_PORTS && ports.iter().all(|port| port.name != name) {
-            ports.push(Port::named(name, medium));
-        }
-    }
-    ports
+    let mut seen = std::collections::HashSet::new();
+    let distinct = names.map(str::trim).filter(|name| !name.is_empty() && seen.insert(*name));
+    distinct.take(MAX_NAMED_PORTS).map(|name| Port::named(name, medium)).collect()
 }

@@ -1,5 +1,8 @@
 //! `@name` variables in a text. `@@` is one `@`, and the `@` of an e-mail address is just itself.
 
+use std::collections::HashSet;
+
+use super::port::MAX_NAMED_PORTS;
 use super::{Medium, Port, named_ports};
 use crate::domain::graph::{Graph, Node};
 use crate::domain::run::downstream;
@@ -30,12 +33,23 @@ fn pieces(text: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-pub fn ports(text: &str, medium: Medium) -> Vec<Port> {
-    let names = pieces(text).into_iter().filter_map(|piece| match piece {
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    pieces(text).into_iter().filter_map(|piece| match piece {
         Piece::Variable(name) => Some(name),
         Piece::Text(_) => None,
-    });
-    named_ports(names, medium)
+    })
+}
+
+pub fn ports(text: &str, medium: Medium) -> Vec<Port> {
+    named_ports(names(text), medium)
+}
+
+/// A variable past the limit has no input, and would be filled with nothing.
+pub fn check_count(text: &str) -> Result<(), String> {
+    if names(text).collect::<HashSet<_>>().len() > MAX_NAMED_PORTS {
+        return Err(format!("A text has at most {MAX_NAMED_PORTS} different variables."));
+    }
+    Ok(())
 }
 
 /// One pass, so that nothing inside a value is read as a variable. `None` if it grows past `limit` bytes.

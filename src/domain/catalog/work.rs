@@ -9,7 +9,7 @@ pub enum Work {
     /// Pure and quick, so a plan works it out too.
     Instant(fn(&Call) -> Result<Produced, String>),
     /// As `Instant`, but done by the server, which has the files and the libraries.
-    Lookup,
+    Lookup(Lookup),
     /// Joins its wires into one list. A failed item stays failed, and does not block the others.
     Collect,
     /// On the server's own cores.
@@ -17,6 +17,14 @@ pub enum Work {
     Model(Task),
     /// Waits for a person to decide on each item.
     Review,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Lookup {
+    Extract,
+    Table,
+    /// Renders a component or a page.
+    Block,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -29,6 +29,7 @@ pub struct Interface {
     pub description: String,
     pub props: Vec<Prop>,
     #[serde(deserialize_with = "names")]
+    #[cfg_attr(feature = "ssr", schemars(with = "Option<Vec<Value>>"))]
     pub slots: Vec<String>,
     /// Changes with any of the component. Hopwire sets it.
     pub version: u32,

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use super::{Interface, Prop, PropType};
-use crate::domain::catalog::{Category, Control, Kind, LISTS, Medium, Port, Preview, Setting, Work};
+use crate::domain::catalog::{Category, Control, Kind, LISTS, Lookup, Medium, Port, Preview, Setting, Work};
 
 const PREFIX: &str = "component_";
 const OUTPUT: &[Port] = &[Port::new("component", Medium::Component)];
@@ -95,7 +95,7 @@ fn kind(interface: &Interface) -> &'static Kind {
         inputs: interface.props.iter().map(port).chain(slots).collect::<Vec<_>>().leak(),
         outputs: OUTPUT,
         settings: interface.props.iter().map(setting).chain([LISTS]).collect::<Vec<_>>().leak(),
-        work: Work::Lookup,
+        work: Work::Lookup(Lookup::Block),
         version: interface.version,
         preview: Preview::Large,
         ..Kind::BLANK

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use super::render::MAX_OUTPUT_BYTES;
+
 /// Stands on both sides of a picture's id until a page is exported. No value or template can hold it.
 pub const PICTURE: char = '\u{1}';
 
@@ -38,6 +40,8 @@ pub struct Markup {
     tag: String,
     attribute: String,
     value_start: usize,
+    /// The attribute has no `?` before this.
+    searched: usize,
     /// The attribute that is open holds a prop's value.
     has_value: bool,
     open_tags: Vec<String>,
@@ -88,6 +92,7 @@ impl Markup {
     pub fn new(is_css: bool) -> Self {
         let (text, tag, attribute, value_start, has_value, open_tags, trespass) = Default::default();
         Self {
+            searched: 0,
             text,
             state: if is_css { State::StyleSheet } else { State::Text },
             tag,
@@ -141,7 +146,7 @@ impl Markup {
                 State::AttributeName
             }
             (State::BeforeValue, _) if !is_space => {
-                (self.value_start, self.has_value) = (self.text.len() + 1, false);
+                (self.value_start, self.searched, self.has_value) = (self.text.len() + 1, 0, false);
                 State::Value(if matches!(letter, '"' | '\'') { letter } else { ' ' })
             }
             (State::Comment, '>') if self.text.ends_with("--") => State::Text,
@@ -238,11 +243,19 @@ impl Markup {
         self.has_value = true;
         let safe = match () {
             () if self.state == State::StyleSheet || (in_attribute && self.attribute == "style") => css_escaped(text),
-            () if in_attribute && self.is_url() && self.text[self.value_start..].contains('?') => percent_encoded(text),
+            () if in_attribute && self.is_url() && self.is_in_query() => percent_encoded(text),
             () => escaped(text),
         };
         self.text += &safe;
         Ok(())
+    }
+
+    /// Reads each part of the attribute once, however many values stand in it.
+    fn is_in_query(&mut self) -> bool {
+        let from = self.searched.clamp(self.value_start.min(self.text.len()), self.text.len());
+        let found = self.text[from..].find('?');
+        self.searched = found.map_or(self.text.len(), |found| from + found);
+        found.is_some()
     }
 
     pub fn picture(&mut self, asset: &str) -> Result<(), String> {
@@ -251,6 +264,9 @@ impl Markup {
 
     /// `html` is another component's, or was sanitised.
     pub fn nested(&mut self, html: &str) -> Result<(), String> {
+        if self.text.len() + html.len() > MAX_OUTPUT_BYTES {
+            return Err(format!("The slot makes more than {} MB.", MAX_OUTPUT_BYTES >> 20));
+        }
         self.is_between_tags()
             .then(|| self.text += html)
             .ok_or_else(|| "A slot can stand only between tags.".to_owned())

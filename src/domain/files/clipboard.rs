@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{WorkflowFile, apply_what_fits};
 use crate::domain::canvas::{Rect, arrange};
-use crate::domain::catalog::Kind;
 use crate::domain::graph::{End, Graph, Operation, Point, Rules};
 use crate::domain::protocol::WorkflowEdge;
 
@@ -36,13 +35,9 @@ pub fn pasted(
     for node in &mut file.nodes {
         (node.id, node.group) = (ids[&node.id].clone(), node.group.as_ref().and_then(|group| ids.get(group).cloned()));
         node.position = node.position.map(|place| place + offset);
-        node.settings.retain(|name, _| Kind::named(&node.kind).is_some_and(|kind| kind.setting(name).is_some()));
     }
-    for end in file.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]) {
-        let old = End::parse(end).id;
-        if let Some(new) = ids.get(old) {
-            end.replace_range(..old.len(), new);
-        }
-    }
-    apply_what_fits(&mut graph.clone(), file.operations(), &Rules::person())
+    file.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]).for_each(|end| End::rename(end, &ids));
+    let unfit = file.drop_unfit_settings();
+    let (operations, left_out) = apply_what_fits(&mut graph.clone(), file.operations(), &Rules::person());
+    (operations, [left_out, unfit].concat())
 }

@@ -111,8 +111,13 @@ impl WorkflowFile {
         let mut problems = Vec::new();
         for FileNode { id, kind, title, settings, .. } in &mut self.nodes {
             settings.retain(|name, value| {
-                let refusal =
-                    super::catalog::Kind::named(kind).and_then(|kind| kind.setting(name)?.accept(value).err());
+                let refusal = super::catalog::Kind::named(kind).and_then(|kind| match kind.setting(name) {
+                    Some(setting) => setting.accept(value).err(),
+                    // A component's node keeps the value of a prop that may come back.
+                    None => super::components::kinds::id_of(kind.name)
+                        .is_none()
+                        .then(|| "There is no such setting.".to_owned()),
+                });
                 let node = title.as_ref().unwrap_or(id);
                 refusal
                     .map(|reason| problems.push(format!("The setting {name} of {node} did not carry over. {reason}")))

@@ -62,7 +62,26 @@ fn several_texts_into_one_input_are_joined() {
         "generate_image(prompt: g-join)",
         "generate_text(prompt: b, context: [a], system: \"Be brief.\")",
     ];
-    check(&nodes, &edges, &lines, "");
+    check(&nodes, &edges, &lines, "That prompt is now its instructions.");
+}
+
+#[test]
+fn wires_go_straight_through_routers_that_bundle_them_and_a_ring_of_routers_ends() {
+    let image = |id| node(id, "imageInput", json!({"image": id}));
+    let router = |id| node(id, "router", json!({}));
+    let nodes =
+        [prompt("p", "P"), image("a"), image("b"), router("r"), router("s"), node("g", "nanoBanana", json!({}))];
+    let mut edges = vec![
+        edge("a", "r", "image"),
+        edge("b", "r", "image"),
+        edge("r", "s", "image"),
+        edge("p", "s", "text"),
+        edge("s", "g", "image"),
+        edge("s", "g", "text"),
+    ];
+    check(&nodes, &edges, &["g = generate_image(prompt: p, images: [a, b])"], "The router r is gone");
+    edges.push(edge("s", "r", "image"));
+    check(&nodes, &edges, &["g = generate_image(prompt: p, images: [a, b])"], "was left out");
 }
 
 #[test]

@@ -219,3 +219,24 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn an_operation_that_is_skipped_leaves_no_part_of_itself() {
+    let mut graph = graph("a = text() b = text()");
+    edit(&mut graph, &[Operation::Group { id: "all".into(), title: None, nodes: vec!["a".into(), "b".into()] }]);
+    assert_eq!(edit(&mut graph, &[Operation::Ungroup { nodes: vec!["a".into(), "gone".into(), "b".into()] }]), []);
+    assert!(graph.find("a").unwrap().group.is_some());
+}
+
+#[test]
+fn a_wire_may_wait_for_one_port_only_if_its_other_end_has_one() {
+    let mut graph = graph("memo = note() idea = text() card = template()");
+    assert!(apply(&mut graph, &[Operation::connect("memo.x", "card.gone")], &Rules::importer()).is_err());
+    assert!(apply(&mut graph, &[Operation::connect("idea.text", "card.gone")], &Rules::importer()).is_ok());
+}
+
+#[test]
+fn graph_text_refuses_a_vast_name_and_a_repeated_id() {
+    assert!(text::parse(&format!("x = join({}: [a, a])", "A".repeat(1_000))).unwrap_err().contains("a shorter name"));
+    assert!(text::parse("a = text() a = text()").unwrap_err().contains("is in use"));
+}

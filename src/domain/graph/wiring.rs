@@ -21,6 +21,14 @@ impl<'a> End<'a> {
         }
     }
 
+    /// Gives `NODE` or `NODE.PORT` its node's new id, if it has one.
+    pub fn rename(end: &mut String, ids: &std::collections::HashMap<String, String>) {
+        let old = End::parse(end).id;
+        if let Some(new) = ids.get(old) {
+            end.replace_range(..old.len(), new);
+        }
+    }
+
     pub(super) fn allows(&self, port: &str) -> bool {
         self.port.is_none_or(|named| named == port)
     }
@@ -86,7 +94,11 @@ pub(super) fn waiting(source: &Node, from: End, target: &Node, to: End) -> Optio
             || crate::domain::components::kinds::id_of(&node.kind).is_some();
         varies && ports.iter().all(|port| port.name != name)
     };
-    let waits = lacks(source, &source.outputs(), output) || lacks(target, &target.inputs(), input);
+    let ends = [(source, source.outputs(), output), (target, target.inputs(), input)];
+    let waits = ends.iter().any(|(node, ports, name)| lacks(node, ports, name))
+        && ends
+            .iter()
+            .all(|(node, ports, name)| lacks(node, ports, name) || ports.iter().any(|port| port.name == *name));
     waits.then(|| Edge { from: source.key, output: output.to_owned(), to: target.key, input: input.to_owned() })
 }
 

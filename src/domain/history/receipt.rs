@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::domain::annotation;
 use crate::domain::catalog::{Control, SAMPLE_PREFIX};
 use crate::domain::graph::{Change, Field, Graph, Key, Node};
-use crate::domain::words::clip;
+use crate::domain::words::{clip, count};
 
 const MAX_LINES: usize = 100;
 const VALUE_CHARS: usize = 80;
@@ -143,6 +144,9 @@ fn shown(node: &Node, setting: &str, value: &Value) -> String {
         (_, Value::Null) => String::new(),
         (Some(Control::Asset(_)), Value::String(hash)) => {
             format!("file {}", hash.strip_prefix(SAMPLE_PREFIX).map_or_else(|| clip(hash, 6), str::to_owned))
+        }
+        (_, Value::String(marks)) if node.kind == annotation::KIND && setting == "marks" => {
+            count(annotation::read(marks).unwrap_or_default().len(), "mark")
         }
         (_, Value::String(text)) => text.clone(),
         (_, other) => other.to_string(),

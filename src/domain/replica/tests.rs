@@ -1,61 +1,61 @@
 use std::collections::HashMap;
 
-use proptest::prelude::*;
-
 use super::*;
 use crate::domain::history::Origin;
-use crate::domain::testing::{self, any_graph, assert_valid, graph};
+use crate::domain::testing::graph;
 
 /// The authority, with the server's rules for order and repeats.
 #[derive(Default)]
-struct Log {
-    graph: Graph,
-    batches: Vec<Batch>,
+pub(super) struct Log {
+    pub graph: Graph,
+    pub batches: Vec<Batch>,
     answers: HashMap<String, u64>,
 }
 
+impl From<Graph> for Log {
+    fn from(graph: Graph) -> Self {
+        Self { graph, ..Self::default() }
+    }
+}
+
 impl Log {
-    fn take(&mut self, edit: &Edit) -> u64 {
+    pub fn has(&self, request_id: &str) -> bool {
+        self.answers.contains_key(request_id)
+    }
+
+    pub fn take(&mut self, edit: &Edit) -> u64 {
         if let Some(revision) = self.answers.get(&edit.request_id) {
             return *revision;
         }
         let changes = match &edit.action {
-            Action::Apply(operations) => {
-                apply(&mut self.graph, operations, &Rules::person()).unwrap_or_default().changes
-            }
+            Action::Apply(operations) => match apply(&mut self.graph, operations, &Rules::person()) {
+                Ok(applied) => applied.changes,
+                Err(_) => return self.batches.len() as u64,
+            },
             Action::Undo { step } => {
-                let done: Vec<_> = self
-                    .batches
-                    .iter()
-                    .filter(|batch| batch.step == *step)
-                    .flat_map(|batch| batch.changes.clone())
-                    .collect();
-                revert(&mut self.graph, &done).changes
+                let done = self.batches.iter().filter(|batch| batch.step == *step);
+                revert(&mut self.graph, &Vec::from_iter(done.flat_map(|batch| batch.changes.clone()))).changes
             }
         };
-        if !changes.is_empty() {
-            let (revision, request_id) = (self.batches.len() as u64 + 1, Some(edit.request_id.clone()));
-            self.batches.push(Batch {
-                author: None,
-                by: None,
-                revision,
-                request_id,
-                step: edit_step(&edit.group),
-                origin: Origin::Person,
-                changes,
-            });
-            self.answers.insert(edit.request_id.clone(), revision);
-        }
-        self.batches.len() as u64
+        self.append(Some(edit.request_id.clone()), edit_step(&edit.group), Origin::Person, changes);
+        *self.answers.entry(edit.request_id.clone()).or_insert(self.batches.len() as u64)
     }
 
-    fn serve(&mut self, replica: &mut Replica, reply_arrives: bool) -> bool {
-        let Some(edit) = replica.next_to_send() else { return false };
-        let revision = self.take(&edit);
-        if reply_arrives {
-            replica.answered(&edit.request_id, revision);
-        }
-        true
+    pub fn append(&mut self, request_id: Option<String>, step: String, origin: Origin, changes: Vec<Change>) {
+        let batch = Batch {
+            author: None,
+            by: None,
+            revision: self.batches.len() as u64 + 1,
+            request_id,
+            step,
+            origin,
+            changes,
+        };
+        self.batches.extend(Some(batch).filter(|batch| !batch.changes.is_empty()));
+    }
+
+    pub fn serve(&mut self, replica: &mut Replica) -> bool {
+        replica.next_to_send().map(|edit| replica.answered(&edit.request_id, self.take(&edit))).is_some()
     }
 }
 
@@ -69,7 +69,7 @@ fn typing(name: &str, text: &str) -> Edit {
 
 #[test]
 fn typing_collapses_until_sent_and_stays_over_what_arrives() {
-    let mut log = Log { graph: graph("n = text()"), ..Log::default() };
+    let mut log = Log::from(graph("n = text()"));
     let mut replica = Replica::new(log.graph.clone(), 0);
     replica.submit(typing("1", "a")).unwrap();
     replica.submit(typing("2", "ab")).unwrap();
@@ -96,58 +96,4 @@ fn a_missed_batch_is_noticed() {
         changes: Vec::new(),
     };
     assert_eq!(Replica::default().receive(batch), Err(Gap));
-}
-
-#[derive(Clone, Debug)]
-enum Happening {
-    Edit(Operation),
-    Undo(usize),
-    Send { reply_arrives: bool },
-    Receive { repeats: bool },
-    Reload,
-}
-
-proptest! {
-    #![proptest_config(testing::seeded())]
-
-    #[test]
-    fn two_replicas_converge(
-        start in any_graph(),
-        happenings in prop::collection::vec((0..2usize, prop_oneof![
-            8 => testing::operation().prop_map(Happening::Edit),
-            2 => (0..80usize).prop_map(Happening::Undo),
-            4 => any::<bool>().prop_map(|reply_arrives| Happening::Send { reply_arrives }),
-            4 => any::<bool>().prop_map(|repeats| Happening::Receive { repeats }),
-            1 => Just(Happening::Reload),
-        ]), 1..80),
-    ) {
-        let mut tabs = [Replica::new(start.clone(), 0), Replica::new(start.clone(), 0)];
-        let mut log = Log { graph: start, ..Log::default() };
-        for (index, (tab, happening)) in happenings.into_iter().enumerate() {
-            let (tab, name) = (&mut tabs[tab], index.to_string());
-            match happening {
-                Happening::Edit(operation) => drop(tab.submit(edit(&name, &name, Action::Apply(vec![operation])))),
-                Happening::Undo(step) => drop(tab.submit(edit(&name, &name, Action::Undo { step: edit_step(&step.to_string()) }))),
-                Happening::Send { reply_arrives } => drop(log.serve(tab, reply_arrives)),
-                Happening::Receive { repeats } => {
-                    if let Some(batch) = log.batches.get((tab.revision() as usize).saturating_sub(repeats.into())) {
-                        tab.receive(batch.clone()).unwrap();
-                    }
-                }
-                Happening::Reload => {
-                    let old = std::mem::replace(tab, Replica::new(log.graph.clone(), log.batches.len() as u64));
-                    old.unsaved().for_each(|edit| tab.adopt(edit.clone()));
-                }
-            }
-            assert_valid(tab.graph());
-        }
-        for tab in &mut tabs {
-            while log.serve(tab, true) {}
-        }
-        for tab in &mut tabs {
-            log.batches.iter().for_each(|batch| tab.receive(batch.clone()).unwrap());
-            prop_assert!(tab.pending.is_empty());
-            prop_assert_eq!(tab.graph(), &log.graph);
-        }
-    }
 }

@@ -41,8 +41,9 @@ impl<'a> Order<'a> {
                 .nodes()
                 .filter(|node| runnable(node) && needed.as_ref().is_none_or(|needed| needed.contains(&node.key)))
         };
-        let unmet = covered().map(|node| (node.key, graph.incoming(node.key).len())).collect();
-        Self { graph, unmet, ready: covered().filter(|node| graph.incoming(node.key).is_empty()).collect() }
+        let wires = |key| graph.incoming(key).iter().filter(|edge| graph.node(edge.from).is_some_and(runnable)).count();
+        let unmet: BTreeMap<Key, usize> = covered().map(|node| (node.key, wires(node.key))).collect();
+        Self { graph, ready: covered().filter(|node| unmet[&node.key] == 0).collect(), unmet }
     }
 
     pub fn covered(&self) -> impl ExactSizeIterator<Item = Key> {

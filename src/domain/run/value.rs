@@ -113,6 +113,7 @@ impl<'a> Call<'a> {
 
     /// `template` with each variable replaced by its input.
     pub fn fill(self, template: &'a str) -> Result<String, String> {
+        variables::check_count(template)?;
         variables::fill(template, MAX_TEXT_BYTES, |name| self.text(name)).ok_or_else(too_long)
     }
 

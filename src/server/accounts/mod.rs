@@ -10,7 +10,7 @@ use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
 use reqwest::Url;
 
 use super::db::{Db, Statement, is_duplicate, sql};
-use super::media::compute;
+use super::effort::compute;
 use super::{App, Caller, Config, Result, flood, new_id, now_ms};
 use crate::domain::protocol::Failure;
 use crate::domain::team::{Invitation, People, Person};
@@ -208,31 +208,41 @@ pub async fn join(app: &App, secret: &str, email: &str, name: &str, password: &s
         return credentials::begin_session(app, &create_first_administrator(app, email, name, password).await?).await;
     };
     let hash = hashed(password).await?;
-    if app.db.write_counting(vec![sql!("DELETE FROM invitations WHERE hash = $1", hash_of(secret))]).await? == 0 {
-        invitation(app, secret).await?;
-    }
     let known: Option<(String,)> = app.db.row(sql!("SELECT id FROM users WHERE email = $1", &email)).await?;
     let id = known.clone().map_or_else(new_id, |(id,)| id);
     let write = match known {
-        Some(_) => sql!("UPDATE users SET password = $2 WHERE id = $1", &id, hash),
+        Some(_) => sql!(
+            "UPDATE users SET password = $2 WHERE id = $1 AND EXISTS (SELECT 1 FROM invitations WHERE hash = $3)",
+            &id,
+            hash,
+            hash_of(secret)
+        ),
         None => add_user(&id, &email, name, admin, Some(hash)),
     };
-    app.db.write([write, credentials::end_sessions(&id)]).await?;
+    // In one commit, so that a fault cannot use up the link for nothing. Of two at once, the second changes no row.
+    let used = Failure::new(404, "This link has been used. Ask an administrator for a new one.");
+    match app.db.write_counting(vec![write, sql!("DELETE FROM invitations WHERE hash = $1", hash_of(secret))]).await {
+        Ok(0) => return Err(used),
+        Err(error) if is_duplicate(&error) => return Err(used),
+        written => written?,
+    };
+    app.db.write([credentials::end_sessions(&id)]).await?;
     credentials::begin_session(app, &id).await
 }
 
-pub async fn people(app: &App) -> Result<People> {
+pub async fn people(app: &App, caller: &Caller) -> Result<People> {
     let everyone = sql!(
-        "SELECT email, name, admin, disabled, CAST(0 AS BIGINT) FROM users UNION ALL
-         SELECT email, '', admin, 0, 1 FROM invitations WHERE expires_at > $1 AND email IS NOT NULL AND email NOT IN (SELECT email FROM users) ORDER BY 1",
+        "SELECT email, name, admin, disabled, CAST(0 AS BIGINT), id FROM users UNION ALL
+         SELECT email, '', admin, 0, 1, '' FROM invitations WHERE expires_at > $1 AND email IS NOT NULL AND email NOT IN (SELECT email FROM users) ORDER BY 1",
         now_ms()
     );
-    let person = |(email, name, admin, disabled, invited): (_, _, i64, i64, i64)| Person {
+    let person = |(email, name, admin, disabled, invited, id): (_, _, i64, i64, i64, String)| Person {
         email,
         name,
         admin: admin != 0,
         disabled: disabled != 0,
         invited: invited != 0,
+        is_you: id == caller.id,
     };
     Ok(People { people: app.db.rows(everyone).await?.into_iter().map(person).collect() })
 }
@@ -253,5 +263,5 @@ pub async fn update_person(app: &App, caller: &Caller, email: &str, admin: bool,
             "Name someone else who has an account. Another administrator has to change yours.",
         ));
     }
-    people(app).await
+    people(app, caller).await
 }

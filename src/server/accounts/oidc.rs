@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::{add_user, checked_email, credentials, secret};
 use crate::domain::protocol::Failure;
 use crate::server::db::sql;
-use crate::server::{App, Config, Result, http, new_id, now_ms};
+use crate::server::{App, Config, Result, new_id, now_ms};
 
 pub const CALLBACK: &str = "/login/oidc/callback";
 
@@ -28,7 +28,9 @@ pub struct Provider {
 }
 
 fn private_url(url: &str) -> Option<Url> {
-    Url::parse(url).ok().filter(|url| url.scheme() == "https" || url.host_str().is_some_and(http::is_loopback))
+    Url::parse(url)
+        .ok()
+        .filter(|url| url.scheme() == "https" || url.host_str().is_some_and(crate::server::config::is_loopback))
 }
 
 fn failed(cause: impl std::fmt::Display) -> Failure {

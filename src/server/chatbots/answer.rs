@@ -14,6 +14,7 @@ use crate::domain::assistant::Message;
 use crate::domain::memory::{ChatMessage, Role, transcript};
 use crate::domain::protocol::Failure;
 use crate::domain::run::{File, Item};
+use crate::server::cluster::Claim;
 use crate::server::db::sql;
 use crate::server::memory::{ChatMemory, summary};
 use crate::server::models::Progress;
@@ -54,14 +55,24 @@ struct Answer<'a> {
 /// The thread of each reply that is being written.
 static UNDER_WAY: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-pub(super) fn is_under_way(thread: &str) -> bool {
-    UNDER_WAY.lock().iter().any(|other| other == thread)
+async fn claim(app: &App, thread: &str) -> Result<Option<Claim>> {
+    app.cluster.try_claim(&format!("reply {thread}")).await
+}
+
+/// On this server or another.
+pub(super) async fn is_under_way(app: &App, thread: &str) -> Result<bool> {
+    let is_here = UNDER_WAY.lock().iter().any(|other| other == thread);
+    Ok(is_here || claim(app, thread).await?.is_none())
 }
 
 pub(super) fn begin(question: Question) {
     let thread = question.thread.clone();
     UNDER_WAY.lock().extend(thread.clone());
     tokio::spawn(async move {
+        let _claim = match &thread {
+            Some(thread) => claim(&question.app, thread).await,
+            None => Ok(None),
+        };
         let _ = AssertUnwindSafe(give(question)).catch_unwind().await;
         let mut under_way = UNDER_WAY.lock();
         under_way.iter().position(|other| Some(other) == thread.as_ref()).map(|at| under_way.swap_remove(at));

@@ -7,7 +7,7 @@ use reqwest::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::db::{Argument, sql};
+use super::db::{Argument, Statement, sql};
 use super::runs::Published;
 use super::{App, Caller, Result, memory, new_id, now_ms, spending};
 use crate::domain::chatbot::{BotSettings, Chatbot, ChatbotSummary, Chatbots, INPUT_KIND, answering_part};
@@ -21,7 +21,7 @@ pub struct Bot {
     pub id: String,
     pub settings: BotSettings,
     owner: String,
-    /// Read only when it is needed, since it may be large.
+    /// Parsed only when it is needed, since it may be large.
     published: Option<String>,
     last_error: Option<String>,
 }
@@ -57,8 +57,9 @@ impl Bot {
         Ok(published)
     }
 
-    async fn save(mut self, app: &App) -> Result<()> {
-        let mut settings = self.settings.checked(&memory::forms()).map_err(Failure::bad_request)?;
+    /// The settings as they are stored, and the origins.
+    async fn checked(&self, app: &App) -> Result<(Argument, String)> {
+        let mut settings = self.settings.clone().checked(&memory::forms()).map_err(Failure::bad_request)?;
         let typed = settings.allowed_origins.iter().filter(|typed| !typed.trim().is_empty());
         settings.allowed_origins = typed.map(|typed| origin(typed.trim())).collect::<Result<_>>()?;
         settings.model = settings.model.trim().to_owned();
@@ -68,20 +69,17 @@ impl Bot {
         if !settings.look.avatar.is_empty() {
             app.media.describe(&settings.look.avatar).await?;
         }
-        let upsert =
-            sql!(
-            "INSERT INTO chatbots (id, owner, settings, origins, published, created_at) VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (id) DO UPDATE SET settings = $3, origins = $4, published = $5, last_error = NULL",
-            &self.id, &self.owner, Argument::json(&settings)?, format!(" {} ", settings.allowed_origins.join(" ")),
-            self.published.take(), now_ms(),
-        );
-        Ok(app.db.write([upsert]).await?)
+        Ok((Argument::json(&settings)?, format!(" {} ", settings.allowed_origins.join(" "))))
+    }
+
+    fn republish(&self) -> Statement {
+        sql!("UPDATE chatbots SET published = $2, last_error = NULL WHERE id = $1", &self.id, self.published.clone())
     }
 }
 
 /// From a site's address as people type it.
 fn origin(typed: &str) -> Result<String> {
-    let scheme = if super::http::is_loopback(typed.split('/').next().unwrap_or_default()) { "http" } else { "https" };
+    let scheme = if super::config::is_loopback(typed.split('/').next().unwrap_or_default()) { "http" } else { "https" };
     let url = Url::parse(&if typed.contains("://") { typed.to_owned() } else { format!("{scheme}://{typed}") }).ok();
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || ".-_:/[]".contains(letter);
     let origin =
@@ -101,7 +99,11 @@ pub async fn create(app: &App, caller: &Caller, settings: BotSettings) -> Result
         let from_input = |key| graph.node(key).is_some_and(|node| node.kind == INPUT_KIND);
         bot.settings.look.accepts_images = graph.edges().any(|edge| edge.output == "images" && from_input(edge.from));
     }
-    bot.save(app).await.map(|()| id)
+    let (settings, origins) = bot.checked(app).await?;
+    let insert =
+        "INSERT INTO chatbots (id, owner, settings, origins, published, created_at) VALUES ($1, $2, $3, $4, $5, $6)";
+    app.db.write([sql!(insert, &id, bot.owner, settings, origins, bot.published, now_ms())]).await?;
+    Ok(id)
 }
 
 /// Changes only what `changes` names. Another workflow is published at once.
@@ -122,10 +124,18 @@ pub async fn update(app: &App, caller: &Caller, id: &str, changes: Value) -> Res
     if !caller.admin && (new.daily_usd > old.daily_usd || new.daily_unknown_calls > old.daily_unknown_calls) {
         return Err(Failure::new(403, "Only an administrator may raise a chatbot's daily cap."));
     }
+    let (settings, origins) = bot.checked(app).await?;
+    let mut writes = vec![sql!(
+        "UPDATE chatbots SET settings = $2, origins = $3, last_error = NULL WHERE id = $1",
+        id,
+        settings,
+        origins
+    )];
     if before.workflow_id != bot.settings.workflow_id {
         bot.publish(app, caller).await?;
+        writes.push(bot.republish());
     }
-    bot.save(app).await?;
+    app.db.write(writes).await?;
     get(app, caller, id).await
 }
 
@@ -133,7 +143,7 @@ pub async fn update(app: &App, caller: &Caller, id: &str, changes: Value) -> Res
 pub async fn publish(app: &App, caller: &Caller, id: &str) -> Result<Chatbot> {
     let mut bot = Bot::owned(app, caller, id).await?;
     bot.publish(app, caller).await?.ok_or_else(|| Failure::conflict("This chatbot has no workflow to publish."))?;
-    bot.save(app).await?;
+    app.db.write([bot.republish()]).await?;
     get(app, caller, id).await
 }
 

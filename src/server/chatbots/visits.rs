@@ -14,6 +14,7 @@ use super::answer::{self, Question};
 use crate::domain::catalog::Medium;
 use crate::domain::chatbot::{Bubble, Link, MAX_VISITOR_IMAGES, Visit};
 use crate::domain::memory::{ChatMessage, MemoryChoice, Role, Strategy};
+use crate::domain::pixels::Source;
 use crate::domain::protocol::Failure;
 use crate::domain::run::File;
 use crate::server::db::sql;
@@ -22,6 +23,7 @@ use crate::server::{App, Result, flood, markdown, new_id};
 
 const SHOWN_MESSAGES: usize = 200;
 const INVALID_RESETS: u32 = 3;
+const MAX_DRAWN_PIXELS: u32 = 25_000_000;
 const MAX_IMAGE_BYTES: usize = 10 << 20;
 
 #[derive(Clone)]
@@ -132,7 +134,10 @@ pub async fn visit(app: &App, bot: &Bot, visitor: &Visitor, site: Option<&str>) 
     let (site, settings, mut messages) = (bot.site(site), &bot.settings, Vec::new());
     let thread = bot.thread_of(app, visitor).await?;
     // Asked first, so that a reply which ends meanwhile is among the messages or still expected.
-    let answering = thread.as_deref().is_some_and(answer::is_under_way);
+    let answering = match &thread {
+        Some(thread) => answer::is_under_way(app, thread).await?,
+        None => false,
+    };
     if let Some(thread) = thread {
         for message in memory::open(app, &settings.memory)?.recent(&thread, SHOWN_MESSAGES).await? {
             messages.push(bot.bubble(app, &message, site.as_ref()).await?);
@@ -174,6 +179,15 @@ pub async fn say(
             format!("A message has at most {MAX_VISITOR_IMAGES} images, of {} MB each.", MAX_IMAGE_BYTES >> 20),
         ));
     }
+    // A JPEG is checked at an eighth of its size. Any other kind can be tiny and still fill the memory.
+    let is_vast =
+        |image: Source| image.format != image::ImageFormat::Jpeg && image.size.0 * image.size.1 > MAX_DRAWN_PIXELS;
+    if images.iter().filter_map(|image| Source::open(image).ok()).any(is_vast) {
+        return Err(Failure::new(
+            413,
+            format!("An image that is not a JPEG has at most {} megapixels.", MAX_DRAWN_PIXELS / 1_000_000),
+        ));
+    }
     let limits = [
         (format!("visitor {} {}", bot.id, visitor.id), settings.limits.visitor_messages_a_minute),
         (format!("address {} {}", bot.id, visitor.address), settings.limits.address_messages_a_minute),
@@ -196,7 +210,9 @@ pub async fn say(
         history =
             memory.recent(thread, if summarises { usize::MAX } else { settings.short_term.messages as usize }).await?;
         // Sending a message again that got no answer is a retry.
-        if history.pop_if(|last| *last == message && !answer::is_under_way(thread)).is_none() {
+        if history.last() == Some(&message) && !answer::is_under_way(app, thread).await? {
+            history.pop();
+        } else {
             memory.append(thread, std::slice::from_ref(&message)).await?;
         }
     }

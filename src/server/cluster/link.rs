@@ -2,9 +2,10 @@
 //! PostgreSQL gives the locks up when the connection ends, so a dead server holds nothing.
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{ConnectOptions, Executor, PgConnection};
+use sqlx::{ConnectOptions, Connection, Executor, PgConnection};
 use tokio::sync::{mpsc, oneshot};
 
 use super::Claim;
@@ -14,17 +15,25 @@ pub const CHANNEL: &str = "hopwire";
 const PART_BYTES: usize = 7_900;
 /// So that a server whose machine vanished is noticed within half a minute.
 const KEEP_ALIVE: &str = "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; SET synchronous_commit = off";
+const PULSE: Duration = Duration::from_millis(300);
+/// After a restart of PostgreSQL no new claim is made for this long, so that every server takes its old ones first.
+const GRACE: Duration = Duration::from_millis(1_500);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 pub enum Request {
     Claim { key: i64, requests: mpsc::UnboundedSender<Request>, answer: oneshot::Sender<sqlx::Result<Option<Claim>>> },
     Release(i64),
     Tell(String),
+    Ping,
 }
 
 struct Link {
     options: PgConnectOptions,
     connection: Option<PgConnection>,
     held: HashSet<i64>,
+    failed_at: Option<Instant>,
+    /// The next connection follows a broken one.
+    is_back: bool,
 }
 
 pub async fn open(url: &str, fingerprint: &str) -> anyhow::Result<mpsc::UnboundedSender<Request>> {
@@ -33,6 +42,8 @@ pub async fn open(url: &str, fingerprint: &str) -> anyhow::Result<mpsc::Unbounde
         options: url.parse::<PgConnectOptions>()?.application_name(&name),
         connection: None,
         held: HashSet::new(),
+        failed_at: None,
+        is_back: false,
     };
     let others = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'hopwire %' AND application_name <> $1";
     let differing: i64 = sqlx::query_scalar(others).bind(&name).fetch_one(link.connected().await?).await?;
@@ -42,15 +53,13 @@ pub async fn open(url: &str, fingerprint: &str) -> anyhow::Result<mpsc::Unbounde
     );
     let (requests, mut received) = mpsc::unbounded_channel();
     tokio::spawn(async move {
-        while let Some(request) = received.recv().await {
-            // A connection may have broken while it was idle, so each request has a second try.
-            let mut outcome = link.carry_out(&request).await;
-            if outcome.is_err() {
-                link.connection = None;
-                outcome = link.carry_out(&request).await.inspect_err(|_| link.connection = None);
-            }
-            if let Request::Claim { key, requests, answer } = request {
-                let _ = answer.send(outcome.map(|taken| taken.then(|| Claim(Some((key, requests))))));
+        loop {
+            match tokio::time::timeout(PULSE, received.recv()).await {
+                Ok(None) => return,
+                Ok(Some(request)) => link.serve(request).await,
+                // So that claims which a restart of PostgreSQL took away are taken again at once.
+                Err(_) if !link.held.is_empty() => link.serve(Request::Ping).await,
+                Err(_) => {}
             }
         }
     });
@@ -58,6 +67,27 @@ pub async fn open(url: &str, fingerprint: &str) -> anyhow::Result<mpsc::Unbounde
 }
 
 impl Link {
+    async fn serve(&mut self, request: Request) {
+        if let Request::Release(key) = request {
+            self.held.remove(&key);
+        }
+        let mut outcome = Err(sqlx::Error::PoolTimedOut);
+        // A connection may have broken while it was idle, so each request has a second try.
+        // While PostgreSQL is away, requests fail at once instead of piling up.
+        for _ in 0..if self.failed_at.is_some_and(|failed| failed.elapsed() < PULSE) { 0 } else { 2 } {
+            let answered = tokio::time::timeout(TIMEOUT, self.carry_out(&request)).await;
+            outcome = answered.unwrap_or(Err(sqlx::Error::PoolTimedOut));
+            self.failed_at = outcome.is_err().then(Instant::now);
+            if outcome.is_ok() {
+                break;
+            }
+            (self.connection, self.is_back) = (None, true);
+        }
+        if let Request::Claim { key, requests, answer } = request {
+            let _ = answer.send(outcome.map(|taken| taken.then(|| Claim(Some((key, requests))))));
+        }
+    }
+
     async fn connected(&mut self) -> sqlx::Result<&mut PgConnection> {
         let connection = match self.connection.take() {
             Some(connection) => connection,
@@ -69,6 +99,9 @@ impl Link {
                     .bind(held)
                     .execute(&mut connection)
                     .await?;
+                if std::mem::take(&mut self.is_back) {
+                    tokio::time::sleep(GRACE).await;
+                }
                 connection
             }
         };
@@ -88,9 +121,9 @@ impl Link {
                 Ok(taken && self.held.insert(*key))
             }
             Request::Release(key) => {
-                self.held.remove(key);
                 sqlx::query_scalar("SELECT pg_advisory_unlock($1)").bind(key).fetch_one(self.connected().await?).await
             }
+            Request::Ping => self.connected().await?.ping().await.map(|()| true),
             Request::Tell(text) => {
                 let send =
                     sqlx::query("SELECT pg_notify($1, part) FROM unnest($2) AS part").bind(CHANNEL).bind(parts(text));

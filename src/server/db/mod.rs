@@ -15,7 +15,11 @@ pub static MIGRATIONS: Migrator = sqlx::migrate!();
 /// Every commit reaches the disk before it is acknowledged.
 const SQLITE_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 30000;";
 
+/// After this long without a connection, a request gets its error.
+const POSTGRES_WAIT: std::time::Duration = std::time::Duration::from_secs(10);
+
 /// A statement and its arguments, as data that the writer can run, and run again.
+#[derive(Clone)]
 pub struct Statement {
     pub sql: &'static str,
     pub arguments: Vec<Argument>,
@@ -28,6 +32,7 @@ macro_rules! sql {
 }
 pub(super) use sql;
 
+#[derive(Clone)]
 pub enum Argument {
     Text(Option<String>),
     Integer(Option<i64>),
@@ -65,6 +70,10 @@ impl Argument {
 impl Statement {
     fn bound(&self) -> sqlx::Result<AnyArguments> {
         let mut bound = AnyArguments::default();
+        self.bind_to(&mut bound).map(|()| bound)
+    }
+
+    fn bind_to(&self, bound: &mut AnyArguments) -> sqlx::Result<()> {
         for argument in &self.arguments {
             match argument {
                 Argument::Text(text) => bound.add(text.as_deref()),
@@ -72,7 +81,7 @@ impl Statement {
             }
             .map_err(sqlx::Error::Encode)?;
         }
-        Ok(bound)
+        Ok(())
     }
 }
 
@@ -89,7 +98,7 @@ pub async fn connect(config: &Config, connections: u32) -> anyhow::Result<AnyPoo
     sqlx::any::install_default_drivers();
     let options = AnyPoolOptions::new().max_connections(connections);
     if let Some(url) = config.database_url() {
-        return Ok(options.connect(url).await?);
+        return Ok(options.acquire_timeout(POSTGRES_WAIT).connect(url).await?);
     }
     let file = SqliteConnectOptions::new().filename(std::path::absolute(config.folder()?.join(FILE))?);
     let options = options

@@ -1,15 +1,25 @@
 //! Commits the writes that arrive together in one transaction, so that they share one disk sync.
 
-use sqlx::AnyPool;
+use futures::TryStreamExt;
+use sqlx::any::AnyArguments;
+use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Executor};
 use tokio::sync::{mpsc, oneshot};
 
-use super::Statement;
+use super::{Statement, sql};
 
 const MAX_GROUP: usize = 256;
+/// Longer jobs vary too much for their joined text to be worth preparing.
+const MAX_JOINED: usize = 8;
 
 struct Job {
     statements: Vec<Statement>,
     done: oneshot::Sender<sqlx::Result<u64>>,
+}
+
+struct Failed {
+    error: sqlx::Error,
+    /// Otherwise the connection broke, perhaps just after the commit.
+    rolled_back: bool,
 }
 
 #[derive(Clone)]
@@ -21,12 +31,18 @@ impl Writer {
         tokio::spawn(async move {
             let mut group: Vec<Job> = Vec::new();
             while jobs.recv_many(&mut group, MAX_GROUP).await > 0 {
-                let together = if group.len() > 1 { commit(&pool, is_shared, &group).await.ok() } else { None };
+                let together = if group.len() > 1 { Some(commit(&pool, is_shared, &group).await) } else { None };
                 for (index, job) in group.drain(..).enumerate() {
                     let outcome = match &together {
-                        Some(changed) => Ok(changed[index]),
+                        Some(Ok(changed)) => Ok(changed[index]),
+                        Some(Err(Failed { error, rolled_back: false })) => {
+                            Err(std::io::Error::other(error.to_string()).into())
+                        }
                         // Alone, so that one job's failure is not another's.
-                        None => commit(&pool, is_shared, std::slice::from_ref(&job)).await.map(|changed| changed[0]),
+                        _ => commit(&pool, is_shared, std::slice::from_ref(&job))
+                            .await
+                            .map(|changed| changed[0])
+                            .map_err(|failed| failed.error),
                     };
                     let _ = job.done.send(outcome);
                 }
@@ -46,17 +62,50 @@ impl Writer {
 }
 
 /// Returns how many rows each job changed.
-async fn commit(pool: &AnyPool, is_shared: bool, jobs: &[Job]) -> sqlx::Result<Vec<u64>> {
-    let (mut transaction, mut changed) = (pool.begin().await?, vec![0; jobs.len()]);
-    if is_shared {
-        // One writer at a time, as in SQLite, so that a statement which checks a cap sees every other.
-        sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(0, 0)").execute(&mut *transaction).await?;
+async fn commit(pool: &AnyPool, is_shared: bool, jobs: &[Job]) -> Result<Vec<u64>, Failed> {
+    let mut connection = pool.acquire().await.map_err(|error| Failed { error, rolled_back: false })?;
+    match transact(&mut connection, is_shared, jobs).await {
+        Ok(changed) => Ok(changed),
+        Err(error) => Err(Failed { error, rolled_back: connection.execute("ROLLBACK").await.is_ok() }),
     }
-    for (job, changed) in jobs.iter().zip(&mut changed) {
-        for statement in &job.statements {
-            *changed +=
-                sqlx::query_with(statement.sql, statement.bound()?).execute(&mut *transaction).await?.rows_affected();
+}
+
+async fn transact(connection: &mut AnyConnection, is_shared: bool, jobs: &[Job]) -> sqlx::Result<Vec<u64>> {
+    // One writer at a time, as in SQLite, so that a statement which checks a cap sees every other.
+    let alone = is_shared.then(|| sql!("SELECT 1 FROM pg_advisory_xact_lock(0, 0)"));
+    let (mut opening, closing) = (Vec::from_iter([sql!("BEGIN")].into_iter().chain(alone)), sql!("COMMIT"));
+    let mut changed = Vec::new();
+    for (index, job) in jobs.iter().enumerate() {
+        let (opening, mut counts) = (std::mem::take(&mut opening), Vec::new());
+        let all =
+            Vec::from_iter(opening.iter().chain(&job.statements).chain((index + 1 == jobs.len()).then_some(&closing)));
+        for trip in all.chunks(if is_shared || all.len() > MAX_JOINED { 1 } else { MAX_JOINED }) {
+            let (text, arguments) = joined(trip)?;
+            let mut results = connection.execute_many(sqlx::query_with(AssertSqlSafe(text), arguments));
+            while let Some(result) = results.try_next().await? {
+                counts.push(result.rows_affected());
+            }
         }
+        changed.push(counts.iter().skip(opening.len()).take(job.statements.len()).sum());
     }
-    transaction.commit().await.map(|()| changed)
+    Ok(changed)
+}
+
+/// As one text with its `$N` renumbered, which SQLite runs in one trip to its thread. A trip costs more than a statement.
+fn joined(statements: &[&Statement]) -> sqlx::Result<(String, AnyArguments)> {
+    let (mut text, mut arguments, mut earlier) = (String::new(), AnyArguments::default(), 0);
+    for statement in statements {
+        let mut parts = statement.sql.split('$');
+        text.extend(parts.next());
+        for part in parts {
+            let rest = part.trim_start_matches(|letter: char| letter.is_ascii_digit());
+            let number: usize =
+                part[..part.len() - rest.len()].parse().map_err(|error| sqlx::Error::Encode(Box::new(error)))?;
+            text.extend(["$", &(earlier + number).to_string(), rest]);
+        }
+        text.push(';');
+        statement.bind_to(&mut arguments)?;
+        earlier += statement.arguments.len();
+    }
+    Ok((text, arguments))
 }

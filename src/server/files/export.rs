@@ -48,7 +48,7 @@ pub fn json(file: &WorkflowFile) -> Result<String> {
     Ok(serde_json::to_string_pretty(file)? + "\n")
 }
 
-pub fn zip(app: Arc<App>, file: &WorkflowFile) -> Result<impl Stream<Item = std::io::Result<Bytes>> + use<>> {
+pub fn zip(app: Arc<App>, file: &WorkflowFile) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
     let media = iter(assets(file)).filter_map(move |asset| {
         let app = app.clone();
         async move {

@@ -8,16 +8,18 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::surrogates::Mended;
 use crate::domain::protocol::{MAX_UPLOAD_BYTES, Uploaded};
 
 /// An upload of the largest size, in base64.
-const MAX_VALUE_BYTES: usize = MAX_UPLOAD_BYTES / 2 * 3;
+const MAX_VALUE_BYTES: usize = MAX_UPLOAD_BYTES / 3 * 4 + (1 << 20);
 const MAX_KEPT_BYTES: usize = 256 << 20;
 const VALUE_OVERHEAD: usize = 100;
+const OBJECT_OVERHEAD: usize = 500;
 const FILE_FIELDS: [&str; 3] = ["image", "video", "audio"];
 
 pub type Inline = HashMap<String, Result<Uploaded, String>>;
-type Store<'a> = &'a dyn Fn(Vec<u8>) -> Result<Uploaded, String>;
+pub type Store<'a> = &'a dyn Fn(Vec<u8>) -> Result<Uploaded, String>;
 
 struct Progress<'a> {
     store: Store<'a>,
@@ -41,7 +43,8 @@ impl Read for Watched<'_> {
 /// Each inline file is replaced by the name under which it is returned.
 pub fn read(reader: &mut dyn Read, store: Store) -> Result<(Value, Inline), String> {
     let progress = Progress { store, inline: RefCell::default(), pending: Cell::new(0), kept: Cell::new(0) };
-    let mut text = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    let mut text =
+        Mended::new(encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader));
     let mut parser =
         serde_json::Deserializer::from_reader(BufReader::with_capacity(256 << 10, Watched(&mut text, &progress)));
     let json = Reader { progress: &progress, takes_files: false }
@@ -74,7 +77,7 @@ impl Reader<'_> {
         self.progress.pending.set(0);
         self.progress.kept.update(|kept| kept + bytes + VALUE_OVERHEAD);
         if self.progress.kept.get() > MAX_KEPT_BYTES {
-            Err(E::custom("it holds too much besides its files"))
+            Err(E::custom(format!("it holds more than {} MB besides its files", MAX_KEPT_BYTES >> 20)))
         } else {
             Ok(value.into())
         }
@@ -138,6 +141,6 @@ impl<'de> Visitor<'de> for Reader<'_> {
             self.keep::<A::Error>((), name.len())?;
             fields.insert(name, entries.next_value_seed(Self { takes_files, ..self })?);
         }
-        self.keep(fields, 0)
+        self.keep(fields, OBJECT_OVERHEAD)
     }
 }

@@ -3,8 +3,9 @@
 pub mod export;
 mod json;
 mod parcel;
+mod surrogates;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -24,11 +25,24 @@ use crate::domain::words::{clip, first_free, listing};
 const MAX_PROBLEMS: usize = 500;
 
 /// Blocks, and stores the files that it meets one at a time.
-fn read(app: &App, parcel: &Parcel, runtime: &tokio::runtime::Handle) -> Result<(WorkflowFile, Vec<String>), String> {
-    let store =
-        |bytes: Vec<u8>| runtime.block_on(app.media.add(bytes.into(), Medium::Any)).map_err(|failure| failure.message);
+fn read(app: &App, parcel: &Parcel, runtime: &tokio::runtime::Handle) -> Result<(WorkflowFile, Vec<String>)> {
+    // A file that the server could not store is no fault of the file, and fails the whole import.
+    let fault = OnceCell::new();
+    let store = |bytes: Vec<u8>| {
+        runtime.block_on(app.media.add(bytes.into(), Medium::Any)).map_err(|failure| {
+            if failure.code >= 500 {
+                fault.get_or_init(|| failure.clone());
+            }
+            failure.message
+        })
+    };
+    let read = read_into(parcel, &store);
+    fault.into_inner().map_or(read.map_err(Failure::bad_request), Err)
+}
+
+fn read_into(parcel: &Parcel, store: json::Store) -> Result<(WorkflowFile, Vec<String>), String> {
     let name = parcel.workflow()?;
-    let (json, inline) = parcel.read(&name, |reader| json::read(reader, &store))?;
+    let (json, inline) = parcel.read(&name, |reader| json::read(reader, store))?;
     let found: RefCell<HashMap<String, Result<Uploaded, String>>> = RefCell::new(inline);
     let media = |named: &str| {
         found.borrow_mut().entry(named.to_owned()).or_insert_with(|| store(parcel.media(&name, named)?)).clone()
@@ -39,8 +53,12 @@ fn read(app: &App, parcel: &Parcel, runtime: &tokio::runtime::Handle) -> Result<
             let file = WorkflowFile::deserialize(&json)
                 .map_err(|error| format!("It does not fit Hopwire's format: {}.", clip(&error.to_string(), 300)))?;
             // What the archive lacks may be on this server already, so it is looked for afterwards.
-            export::assets(&file).iter().for_each(|asset| _ = media(asset));
-            (file, Vec::new())
+            let unusable = export::assets(&file).into_iter().filter_map(|asset| media(&asset).err());
+            let problems = unusable
+                .filter(|reason| reason != parcel::ABSENT)
+                .map(|reason| format!("A file did not carry over. {reason}"))
+                .collect();
+            (file, problems)
         }
     };
     parcel.check_within_limits()?;
@@ -53,6 +71,7 @@ fn read(app: &App, parcel: &Parcel, runtime: &tokio::runtime::Handle) -> Result<
 /// A component that differs from one of the same id here comes in under another id.
 pub async fn add_components(app: &App, file: &mut WorkflowFile, problems: &mut Vec<String>) -> Result<()> {
     let mut editing = app.components.edit(!file.components.is_empty()).await?;
+    let mut renamed = HashMap::new();
     for mut component in std::mem::take(&mut file.components) {
         let old = component.interface.id.clone();
         let is_free_or_same = |id: &str| {
@@ -62,10 +81,7 @@ pub async fn add_components(app: &App, file: &mut WorkflowFile, problems: &mut V
             })
         };
         let id = first_free(&old, "_", is_free_or_same);
-        file.nodes
-            .iter_mut()
-            .filter(|node| node.kind == kinds::name_of(&old))
-            .for_each(|node| node.kind = kinds::name_of(&id));
+        renamed.insert(kinds::name_of(&old), kinds::name_of(&id));
         component.interface.id.clone_from(&id);
         if editing.library.get(&id).is_none()
             && let Err(faults) = editing.library.save(component)
@@ -77,6 +93,9 @@ pub async fn add_components(app: &App, file: &mut WorkflowFile, problems: &mut V
             ));
         }
     }
+    for node in &mut file.nodes {
+        renamed.get(&node.kind).inspect(|kind| node.kind.clone_from(kind));
+    }
     app.db.write(editing.writes()?).await?;
     editing.publish();
     Ok(())
@@ -84,8 +103,7 @@ pub async fn add_components(app: &App, file: &mut WorkflowFile, problems: &mut V
 
 pub async fn import(app: &Arc<App>, caller: &Caller, parcel: Parcel) -> Result<Imported> {
     let (shared, runtime) = (app.clone(), tokio::runtime::Handle::current());
-    let (mut file, mut problems) =
-        tokio::task::spawn_blocking(move || read(&shared, &parcel, &runtime)).await?.map_err(Failure::bad_request)?;
+    let (mut file, mut problems) = tokio::task::spawn_blocking(move || read(&shared, &parcel, &runtime)).await??;
     add_components(app, &mut file, &mut problems).await?;
     problems.extend(file.drop_unfit_settings());
     let mut graph = Graph::default();
@@ -100,7 +118,10 @@ pub async fn import(app: &Arc<App>, caller: &Caller, parcel: Parcel) -> Result<I
 
     let mut missing = Vec::new();
     for asset in export::assets(&file) {
-        missing.extend(app.media.describe(&asset).await.err().map(|_| asset));
+        match app.media.describe(&asset).await {
+            Err(Failure { code: 404, .. }) => missing.push(asset),
+            found => drop(found?),
+        }
     }
     let is_missing = |asset: &str| missing.binary_search_by(|other| other.as_str().cmp(asset)).is_ok();
     let lacks_file = |node: &&Node| {
@@ -113,7 +134,11 @@ pub async fn import(app: &Arc<App>, caller: &Caller, parcel: Parcel) -> Result<I
         format!("The file of {} is not on this server. Choose it again, or import an export with media.", node.title)
     }));
     let is_lost = |item: &Item| item.as_block().is_some() || item.as_file().is_some_and(|file| is_missing(&file.asset));
-    file.results.retain(|_, rows| !rows.iter().flat_map(|row| &row.takes).flatten().flatten().any(is_lost));
+    let lost =
+        file.results.extract_if(.., |_, rows| rows.iter().flat_map(|row| &row.takes).flatten().flatten().any(is_lost));
+    problems.extend(
+        lost.filter_map(|(id, _)| Some(format!("The results of {} are not among the files.", graph.find(&id)?.title))),
+    );
 
     let id = workflows::insert(app, caller, &file.name, &graph, None).await?;
     if let unplaced @ [_, ..] = &carried::adopt(app, &*app.rooms.open_for_server(&id).await?, &file.results).await?[..]
@@ -124,5 +149,10 @@ pub async fn import(app: &Arc<App>, caller: &Caller, parcel: Parcel) -> Result<I
     let more = problems.len().saturating_sub(MAX_PROBLEMS);
     problems.truncate(MAX_PROBLEMS);
     problems.extend((more > 0).then(|| format!("And {more} more.")));
-    Ok(Imported { id, nodes: graph.len(), edges: graph.edges().count(), problems })
+    Ok(Imported {
+        id,
+        nodes: graph.nodes().filter(|node| !node.is_group()).count(),
+        edges: graph.edges().count(),
+        problems,
+    })
 }

@@ -15,6 +15,7 @@ const MAX_FOLDER_DEPTH: usize = 3;
 const MAX_EXPANSION: u64 = 20;
 const EXPANSION_FLOOR: u64 = 400 << 20;
 const MEDIA_FOLDERS: [&str; 4] = ["media", "inputs", "generations", ".images"];
+pub(super) const ABSENT: &str = "It is not among the files. Import the whole project folder, or a ZIP of it.";
 
 enum Entry {
     File(PathBuf),
@@ -102,11 +103,11 @@ impl Parcel {
                     files.into_iter().map(|(name, path)| (name.replace('\\', "/"), Entry::File(path))).collect()
             }
         }
-        if parcel.entries.len() > MAX_ENTRIES {
-            Err(format!("An import has at most {MAX_ENTRIES} files."))
-        } else {
-            Ok(parcel)
-        }
+        Self::check_count(parcel.entries.len()).map(|()| parcel)
+    }
+
+    pub fn check_count(files: usize) -> Result<(), String> {
+        if files > MAX_ENTRIES { Err(format!("An import has at most {MAX_ENTRIES} files.")) } else { Ok(()) }
     }
 
     /// The name of the one JSON file that is nearest the top.
@@ -169,10 +170,7 @@ impl Parcel {
                 self.entries.range(wanted.clone()..).map(|(name, _)| name).take_while(|name| name.starts_with(&wanted));
             alike.into_iter().find(|name| **name == wanted || stem(name) == named).cloned()
         };
-        let name = MEDIA_FOLDERS
-            .iter()
-            .find_map(find)
-            .ok_or("It is not among the files. Import the whole project folder, or a ZIP of it.")?;
+        let name = MEDIA_FOLDERS.iter().find_map(find).ok_or(ABSENT)?;
         self.read(&name, |reader| {
             let mut bytes = Vec::new();
             reader

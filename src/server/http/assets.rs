@@ -30,6 +30,10 @@ pub fn routes<S: Clone + Send + Sync + 'static>(_site_root: &str) -> Router<S> {
     let files = [
         built!("hopwire_bg.wasm", "application/wasm"),
         built!("hopwire.js", "text/javascript"),
+        built!("editor_bg.wasm", "application/wasm"),
+        built!("editor.js", "text/javascript"),
+        built!("visitor_bg.wasm", "application/wasm"),
+        built!("visitor.js", "text/javascript"),
         built!("hopwire.css", "text/css"),
     ];
     let icon = ([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("../../../public/favicon.svg"));

@@ -14,11 +14,10 @@ use crate::domain::components::Block;
 use crate::domain::protocol::Failure;
 use crate::domain::words::file_name;
 use crate::server::files::export;
+use crate::server::http::Shared;
 use crate::server::runs::download::{self, Bundle};
 use crate::server::runs::views;
 use crate::server::{App, Caller, Result, archive, pages, turns};
-
-type Shared = State<Arc<App>>;
 
 #[derive(Deserialize)]
 pub struct Which {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use axum::extract::{ConnectInfo, FromRequestParts, Request, State};
 use axum::http::header::{self, HeaderMap, HeaderValue};
 use axum::http::request::Parts;
-use axum::http::uri::Authority;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use crate::domain::protocol::Failure;
 use crate::server::accounts::credentials;
+use crate::server::config::is_loopback;
 use crate::server::{App, Result};
 
 /// For everything but pages: nothing in it may run, even if it is opened directly.
@@ -106,22 +106,4 @@ impl FromRequestParts<Arc<App>> for Address {
             .and_then(|line| line.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
         Ok(Self(last.filter(|_| is_near && app.accounts.public_origin.is_some()).unwrap_or(peer.ip())))
     }
-}
-
-pub fn is_loopback(host: &str) -> bool {
-    host.parse::<Authority>().is_ok_and(|authority| {
-        let name = authority.host();
-        let loopback = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        !host.contains('@') && (loopback || name.eq_ignore_ascii_case("localhost"))
-    })
-}
-
-/// Refuses a declared size at once, in the API's own error format.
-pub async fn size(limit: usize, request: Request, next: Next) -> Response {
-    let declared =
-        request.headers().get(header::CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-    if declared.is_some_and(|length| length > limit) {
-        return Failure::new(413, format!("This is too large. The limit is {} MB.", limit >> 20)).into_response();
-    }
-    next.run(request).await
 }

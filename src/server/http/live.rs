@@ -89,7 +89,7 @@ async fn missed_and_coming(app: &App, room: &Seat, since: u64) -> Result<(Vec<Ev
 
 async fn check(app: &App, room: &Seat, secret: Option<&str>) -> Option<()> {
     let caller = credentials::identify(app, secret).await.ok()?;
-    app.rooms.open_as(&caller, &room.id, room.role).await.ok()?.lock_even_if_deleted().await.ok().map(drop)
+    app.rooms.open_as(&caller, &room.id, room.role).await.ok()?.refresh().await.ok()
 }
 
 async fn relay(app: &App, room: &Seat, secret: Option<&str>, since: u64, mut socket: WebSocket) -> Option<()> {

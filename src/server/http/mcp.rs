@@ -43,6 +43,10 @@ pub async fn serve(State(app): State<Arc<App>>, caller: Caller, request: Request
         )
         .into_response();
     }
+    let request = match super::body::checked(request).await {
+        Ok(request) => request,
+        Err(refusal) => return refusal.into_response(),
+    };
     // The server's own guard has checked the Host.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -129,7 +133,7 @@ impl ServerHandler for Tools {
             schema["properties"]["workflow_id"] = json!({"type": "string"});
             schema["required"] =
                 schema["required"].as_array().into_iter().flatten().cloned().chain([json!("workflow_id")]).collect();
-            let access = outside::access_for(tool.name);
+            let access = tool.effect.access();
             (tool.name, if access == Access::Run { RUN_DESCRIPTION } else { tool.description }, schema, access)
         });
         let tool = |(name, description, schema, access): (&'static str, &'static str, Value, Access)| {

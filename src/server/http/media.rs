@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::Json;
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -13,7 +13,8 @@ use crate::domain::catalog::Medium;
 use crate::domain::protocol::{Failure, Uploaded};
 use crate::domain::team::Access;
 use crate::server::media::Rendition;
-use crate::server::{App, Caller, Result, sharing};
+use crate::server::media::holders;
+use crate::server::{App, Caller, Result};
 
 const FOREVER: &str = "private, max-age=31536000, immutable";
 /// A player that asks for the rest of a video gets it in pieces.
@@ -29,14 +30,12 @@ pub async fn upload(
     Query(expected): Query<Expected>,
     caller: Caller,
     request: axum::extract::Request,
-) -> Result<Json<Uploaded>> {
+) -> axum::response::Result<Json<Uploaded>> {
     // Before the body is read, so that no stranger can fill the memory.
     caller.require(Access::Edit).or_else(|_| caller.require(Access::Run))?;
-    let bytes = Bytes::from_request(request, &())
-        .await
-        .map_err(|broken| Failure::new(broken.status().as_u16(), broken.body_text()))?;
+    let bytes = Bytes::from_request(request, &()).await?;
     let uploaded = app.media.add(bytes, expected.medium.unwrap_or(Medium::Any)).await?;
-    sharing::shown(&app, &caller.id, uploaded).await.map(Json)
+    Ok(Json(holders::shown(&app, &caller.id, uploaded).await?))
 }
 
 pub async fn original(
@@ -45,7 +44,7 @@ pub async fn original(
     caller: Caller,
     request: HeaderMap,
 ) -> Result<Response> {
-    sharing::check_may_fetch(&app, &caller, &asset).await?;
+    holders::check_may_fetch(&app, &caller, &asset).await?;
     serve(&app, &asset, &request).await
 }
 
@@ -54,7 +53,8 @@ pub async fn serve(app: &App, asset: &str, request: &HeaderMap) -> Result<Respon
     let headers =
         [(header::CONTENT_TYPE, mime.as_str()), (header::CACHE_CONTROL, FOREVER), (header::ACCEPT_RANGES, "bytes")];
     let Some(asked) = request.get(header::RANGE).and_then(|range| range.to_str().ok()) else {
-        return Ok((headers, app.media.read_range(asset, 0..length).await?).into_response());
+        let body = Body::from_stream(app.media.stream(asset).await?);
+        return Ok((headers, [(header::CONTENT_LENGTH, length)], body).into_response());
     };
     let range = http_range_header::parse_range_header(asked).and_then(|ranges| ranges.validate(length)).ok();
     let range = range
@@ -67,7 +67,7 @@ pub async fn serve(app: &App, asset: &str, request: &HeaderMap) -> Result<Respon
 }
 
 pub async fn thumbnail(State(app): State<Arc<App>>, Path(asset): Path<String>, caller: Caller) -> Result<Response> {
-    sharing::check_may_fetch(&app, &caller, &asset).await?;
+    holders::check_may_fetch(&app, &caller, &asset).await?;
     let file = app.media.read(&asset, Rendition::Thumbnail).await?;
     Ok(([(header::CONTENT_TYPE, file.mime.as_str()), (header::CACHE_CONTROL, FOREVER)], file.bytes).into_response())
 }

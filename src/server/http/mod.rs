@@ -1,6 +1,7 @@
 //! The routes that are not pages or server functions, and the rules that every request passes.
 
 mod assets;
+pub mod body;
 mod chat;
 mod downloads;
 mod guard;
@@ -19,7 +20,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 pub use chat::Client;
-pub use guard::{is_loopback, page_policy};
+pub use guard::page_policy;
 pub use routes::{Routes, Shapes};
 use tower_http::limit::RequestBodyLimitLayer;
 
@@ -28,12 +29,12 @@ use crate::domain::files::MAX_IMPORT_BYTES;
 use crate::domain::protocol::MAX_UPLOAD_BYTES;
 use crate::domain::team::Access::{Admin, Any, Edit, Public, Read};
 
-const MAX_BODY_BYTES: usize = 16 << 20;
+pub type Shared = axum::extract::State<Arc<App>>;
 
 /// Adds the server's own routes to the pages and server functions, and guards them all.
 pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
     let limited = |routes: Routes, bytes: usize| {
-        let declared = from_fn(move |request, next| guard::size(bytes, request, next));
+        let declared = from_fn(move |request, next| body::limit(bytes, request, next));
         routes.with(|router| {
             router.layer(DefaultBodyLimit::disable()).layer(RequestBodyLimitLayer::new(bytes)).layer(declared)
         })
@@ -65,7 +66,7 @@ pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
     );
     let imports =
         Routes::default().post(Edit, "/api/workflows/import", "Takes a workflow file's bytes", import::import);
-    limited(usual, MAX_BODY_BYTES)
+    limited(usual, body::MAX_BYTES)
         .merge(limited(uploads, MAX_UPLOAD_BYTES))
         .merge(limited(imports, MAX_IMPORT_BYTES))
         .with_openapi()

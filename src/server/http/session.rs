@@ -1,7 +1,6 @@
 //! Knowing the caller, and the routes that set or clear the session's cookie.
 
 use std::convert::Infallible;
-use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::rejection::JsonRejection;
@@ -18,12 +17,12 @@ use crate::domain::protocol::{Done, Failure};
 use crate::domain::team::Access::{Public, Session};
 use crate::server::accounts::credentials::{self, SESSION_SECONDS};
 use crate::server::accounts::{self, oidc};
+use crate::server::http::Shared;
 use crate::server::{App, Caller, Result};
 
 pub const COOKIE: &str = "hopwire_session";
 const ATTEMPT_COOKIE: &str = "hopwire_sign_in";
 
-type Shared = State<Arc<App>>;
 type Body<T> = Result<Json<T>, JsonRejection>;
 
 pub fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {

@@ -2,7 +2,7 @@
 
 use super::table;
 use crate::domain::catalog::Medium;
-use crate::server::pixels::Source;
+use crate::domain::pixels::Source;
 
 const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 const PLAYABLE: &[&str] = &["mp4", "m4v", "webm", "mov", "mp3", "wav", "ogg", "opus", "flac", "m4a", "aac"];
@@ -48,7 +48,7 @@ pub fn inspect(bytes: &[u8], expected: Medium) -> Result<Findings, String> {
     Ok(match medium {
         Medium::Image => {
             let source = Source::open(bytes)?;
-            source.decode_at_least((1, 1))?;
+            source.verify()?;
             Findings { mime: source.format.to_mime_type(), size: source.size, ..Findings::default() }
         }
         Medium::Table => Findings {

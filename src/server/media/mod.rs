@@ -1,5 +1,6 @@
 //! Files, stored under the hash of their content. Graphs, messages and results hold only the hash.
 
+pub mod holders;
 mod inspect;
 mod objects;
 mod samples;
@@ -7,23 +8,23 @@ pub mod table;
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use axum::body::Bytes;
+use futures::StreamExt;
+use futures::stream::BoxStream;
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
-use tokio::sync::Semaphore;
 
 pub use inspect::extension;
 pub use objects::Objects;
 
 use super::db::{Db, Statement, sql};
-use super::pixels::{Encoded, Source};
+use super::effort::compute;
 use super::{Result, now_ms};
 use crate::domain::catalog::{Medium, is_asset_hash};
+use crate::domain::pixels::{Encoded, Source};
 use crate::domain::protocol::{Failure, Uploaded};
-
-const MAX_HOLDINGS_KNOWN: usize = 20_000;
 
 #[derive(Clone)]
 pub struct Store {
@@ -72,30 +73,9 @@ impl Rendition {
     }
 }
 
-/// Runs heavy work off the async threads, a core's worth at a time so that memory stays bounded.
-pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String> + Send + 'static) -> Result<T> {
-    static CORES: LazyLock<Semaphore> =
-        LazyLock::new(|| Semaphore::new(std::thread::available_parallelism().map_or(2, usize::from)));
-    let core = CORES.acquire().await;
-    let holding_the_core = move || (work(), core).0;
-    tokio::task::spawn_blocking(holding_the_core).await?.map_err(Failure::bad_request)
-}
-
 impl Store {
     pub fn new(db: Db, objects: Objects) -> Self {
         Self { db, objects, holdings: Arc::default() }
-    }
-
-    pub fn is_known_to_hold(&self, holder: &str, hash: &str) -> bool {
-        self.holdings.lock().contains(&(holder.to_owned(), hash.to_owned()))
-    }
-
-    pub fn note_holding<'a>(&self, holder: &str, hashes: impl IntoIterator<Item = &'a str>) {
-        let mut known = self.holdings.lock();
-        if known.len() > MAX_HOLDINGS_KNOWN {
-            known.clear();
-        }
-        known.extend(hashes.into_iter().map(|hash| (holder.to_owned(), hash.to_owned())));
     }
 
     /// Takes a file from outside.
@@ -117,7 +97,7 @@ impl Store {
     /// Takes a picture that the server made. It exists once the returned statement is committed.
     pub async fn add_made(&self, made: Encoded) -> Result<(String, Statement)> {
         let (hash, row) = Self::entry(&made.bytes, made.format.to_mime_type(), made.size);
-        self.objects.put(&Rendition::Original.path(&hash), made.bytes.into()).await?;
+        self.objects.keep(&hash, made.bytes.into()).await?;
         Ok((hash, row))
     }
 
@@ -153,6 +133,14 @@ impl Store {
         match samples::find(asset) {
             Some(sample) => Ok(sample.bytes.slice(range.start as usize..range.end as usize)),
             None => Ok(self.objects.get_range(&Rendition::Original.path(asset), range).await?),
+        }
+    }
+
+    /// The same, in pieces as they are wanted.
+    pub async fn stream(&self, asset: &str) -> Result<BoxStream<'static, object_store::Result<Bytes>>> {
+        match samples::find(asset) {
+            Some(sample) => Ok(futures::stream::iter([Ok(sample.bytes)]).boxed()),
+            None => Ok(self.objects.stream(asset).await?),
         }
     }
 

@@ -1,17 +1,23 @@
 //! Where the bytes are: the data folder, or an S3-compatible store.
 
+use std::io::Write;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use anyhow::Context;
 use axum::body::Bytes;
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt};
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::prefix::PrefixStore;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::{GetResultPayload, ObjectStore, ObjectStoreExt};
+use tokio_util::io::ReaderStream;
 
 use super::Rendition;
 use crate::server::{Config, Result};
+
+const PIECE_BYTES: usize = 256 << 10;
 
 #[derive(Clone)]
 pub struct Objects {
@@ -43,14 +49,35 @@ impl Objects {
         Ok(Self { store: Arc::new(PrefixStore::new(store, prefix)), folder: None })
     }
 
-    /// For what cannot be made again: it is on the disk when this returns.
+    /// It is on the disk when this returns, and a crash meanwhile leaves an earlier copy whole.
     pub async fn keep(&self, hash: &str, bytes: Bytes) -> Result<()> {
         let path = Rendition::Original.path(hash);
-        self.store.put(&path, bytes.into()).await?;
-        if let Some(folder) = &self.folder {
-            tokio::fs::File::options().append(true).open(folder.path_to_filesystem(&path)?).await?.sync_all().await?;
-        }
-        Ok(())
+        let Some(folder) = &self.folder else { return Ok(self.store.put(&path, bytes.into()).await.map(drop)?) };
+        let path = folder.path_to_filesystem(&path)?;
+        let write = move || {
+            let folder = path.parent().unwrap_or(&path);
+            std::fs::create_dir_all(folder)?;
+            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+            draft.write_all(&bytes).and_then(|()| draft.as_file().sync_all())?;
+            draft.persist(&path)?;
+            #[cfg(unix)]
+            std::fs::File::open(folder)?.sync_all()?;
+            std::io::Result::Ok(())
+        };
+        Ok(tokio::task::spawn_blocking(write).await??)
+    }
+
+    pub async fn stream(&self, hash: &str) -> object_store::Result<BoxStream<'static, object_store::Result<Bytes>>> {
+        let found = self.store.get(&Rendition::Original.path(hash)).await?;
+        // The library's own pieces of a local file are 8 KB, each with a trip to another thread.
+        Ok(match found.payload {
+            GetResultPayload::File(file, _) => {
+                ReaderStream::with_capacity(tokio::fs::File::from_std(file), PIECE_BYTES)
+                    .map_err(|error| object_store::Error::Generic { store: "folder", source: error.into() })
+                    .boxed()
+            }
+            GetResultPayload::Stream(pieces) => pieces,
+        })
     }
 
     pub async fn original(&self, hash: &str) -> object_store::Result<Option<Bytes>> {

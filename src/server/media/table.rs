@@ -1,14 +1,18 @@
 //! Spreadsheets, as Excel and Sheets save them.
 
+use std::collections::HashMap;
 use std::io::Cursor;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const MAX_ROWS: usize = 10_000;
 const MAX_COLUMNS: usize = 200;
 const MAX_TITLE_ROWS: usize = 10;
-const MAX_UNPACKED_BYTES: u128 = 400 << 20;
+const MAX_UNPACKED_BYTES: u128 = 160 << 20;
+/// A line's cells are all in memory before they can be counted.
+const MAX_SEPARATORS_IN_A_LINE: usize = 200_000;
 const MAX_TEXT_BYTES: usize = 64 << 20;
 
 pub struct Table {
@@ -41,14 +45,19 @@ pub fn read(bytes: &[u8]) -> Result<Table, String> {
     let in_use =
         |index: &usize| lines[start..].iter().any(|(_, cells)| cells.get(*index).is_some_and(|cell| !cell.is_empty()));
     let used: Vec<usize> = (0..MAX_COLUMNS).filter(in_use).collect();
-    let mut columns: Vec<String> = Vec::new();
+    // By name in lower case, the number that it last got.
+    let (mut columns, mut taken) = (Vec::new(), HashMap::<String, u32>::new());
     for index in &used {
         let name = match cell(header, *index).replace('`', "'").split_whitespace().collect::<Vec<_>>().join(" ") {
             name if name.is_empty() => format!("column {}", index + 1),
             name => name,
         };
-        let mut numbered = std::iter::once(name.clone()).chain((2..).map(|number: u32| format!("{name} {number}")));
-        columns.extend(numbered.find(|name| columns.iter().all(|taken| taken.to_lowercase() != name.to_lowercase())));
+        let (lower, mut free) = (name.to_lowercase(), name.clone());
+        while taken.contains_key(&free.to_lowercase()) {
+            free = format!("{name} {}", taken.entry(lower.clone()).and_modify(|number| *number += 1).or_default());
+        }
+        taken.insert(free.to_lowercase(), 1);
+        columns.push(free);
     }
     Ok(Table {
         columns,
@@ -81,7 +90,9 @@ fn delimited(bytes: &[u8]) -> Result<Lines, String> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
-    if text.len() > MAX_TEXT_BYTES {
+    let is_too_wide =
+        |line: &str| line.bytes().filter(|byte| SEPARATORS.contains(byte)).count() > MAX_SEPARATORS_IN_A_LINE;
+    if text.len() > MAX_TEXT_BYTES || text.split(['\n', '\r']).any(is_too_wide) {
         return Err(too_large());
     }
     if text.contains('\0') || text.trim_start().starts_with(['<', '{']) {
@@ -118,7 +129,7 @@ fn delimited(bytes: &[u8]) -> Result<Lines, String> {
                 .is_some_and(|second| second.contains(&format!("{sign} ")) || (sign == '|' && second.contains(sign)));
         (width > 1 && !is_prose && (even || start == 0)).then_some((start, !even, std::cmp::Reverse(width), separator))
     };
-    let separator = [b',', b';', b'\t', b'|'].into_iter().filter_map(fit).min().map_or(0, |(.., separator)| separator);
+    let separator = SEPARATORS.into_iter().filter_map(fit).min().map_or(0, |(.., separator)| separator);
     let lines = split(separator, MAX_ROWS + MAX_TITLE_ROWS + 2);
     if lines.iter().any(|(_, cells)| cells.get(MAX_COLUMNS).is_some_and(|cell| !cell.is_empty())) {
         Err(too_large())
@@ -133,7 +144,10 @@ fn workbook(bytes: &[u8]) -> Result<Lines, String> {
     };
     let unpacked = zip::ZipArchive::new(Cursor::new(bytes)).ok().and_then(|archive| archive.decompressed_size());
     if unpacked.is_some_and(|size| size > MAX_UNPACKED_BYTES) {
-        return Err(too_large());
+        return Err(format!(
+            "A workbook unpacks to at most {} MB. Save the sheet alone, or as CSV.",
+            MAX_UNPACKED_BYTES >> 20
+        ));
     }
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let date_system = if book.has_1904_epoch() { ssfmt::DateSystem::Date1904 } else { ssfmt::DateSystem::Date1900 };

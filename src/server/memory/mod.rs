@@ -1,10 +1,7 @@
 //! Where conversations are kept: one trait, and the registry of its backends.
 
 mod database;
-mod none;
-mod persistent;
 pub(super) mod summary;
-mod temporary;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +12,14 @@ use super::{App, Result};
 use crate::domain::memory::{BackendForm, ChatMessage, MemoryChoice};
 use crate::domain::protocol::Failure;
 
-static BACKENDS: &[&Backend] = &[&none::BACKEND, &temporary::BACKEND, &persistent::BACKEND];
+macro_rules! backends {
+    ($($name:ident),*) => {
+        $(mod $name;)*
+        static BACKENDS: &[&Backend] = &[$(&$name::BACKEND),*];
+    };
+}
+
+backends! { none, temporary, persistent }
 
 /// Only `create_thread` makes a thread. Writing to one that is gone does nothing, so that a reply
 /// which ends after Clear History cannot bring it back.

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::generators::Setback;
-use super::{Listener, Prompt};
+use super::{Listener, Prompt, Setback};
 use crate::domain::assistant::tools::Tool;
 use crate::domain::assistant::{Message, Reply};
 use crate::domain::catalog::Task;
@@ -65,7 +64,7 @@ impl Call<'_> {
             biased;
             () = stop.cancelled() => (Err(Setback::charged("Stopped.".to_owned())), 409),
             outcome = super::reply(app, model, prompt, listener) => (outcome, 502),
-            () = tokio::time::sleep(time) => (Err(Setback::charged("The model took too long.".to_owned())), OUT_OF_TIME),
+            () = tokio::time::sleep(time) => (Err(Setback::too_slow()), OUT_OF_TIME),
         };
 
         let usage = outcome

@@ -13,6 +13,7 @@ mod incoming;
 pub(super) mod metered;
 mod ollama;
 mod responses;
+mod setback;
 mod trouble;
 
 use std::collections::HashMap;
@@ -25,8 +26,8 @@ use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
 pub(super) use connection::Connection;
-use generators::Setback;
 use incoming::Incoming;
+pub(super) use setback::Setback;
 use trouble::Trouble;
 
 use super::media::{File, Rendition};

@@ -1,6 +1,7 @@
 //! A room is an open workflow: its graph in memory, the lock that orders its log, and its
 //! listeners. It is only a cache; everything in it can be read back from the database.
 
+mod log;
 mod seat;
 
 use std::collections::HashMap;
@@ -12,22 +13,22 @@ use std::time::Duration;
 use axum::extract::ws::Utf8Bytes;
 use tokio::sync::{Mutex, MutexGuard, OnceCell, broadcast};
 
-pub use seat::Seat;
+pub use log::Draft;
+pub use seat::{Seat, shared_role};
 
 use super::cluster::{Claim, Cluster, Notice};
-use super::db::{Db, Statement, sql};
+use super::db::{Db, sql};
 use super::runs::notes::Notes;
 use super::turns::Flight;
-use super::{Caller, Result, now_ms, sharing};
-use crate::domain::graph::{Change, Graph};
-use crate::domain::history::{Batch, Origin};
+use super::{Caller, Result};
+use crate::domain::graph::Graph;
+use crate::domain::history::Batch;
 use crate::domain::protocol::{Event, Failure};
 use crate::domain::team::Role;
 
 const IDLE_SWEEP: Duration = Duration::from_secs(20);
 /// A listener that falls this far behind is dropped, and resumes from the log.
 const EVENT_BACKLOG: usize = 128;
-const MIN_LOG_BYTES_PER_SNAPSHOT: usize = 64 << 10;
 
 pub struct Rooms {
     db: Db,
@@ -85,16 +86,6 @@ pub struct Addressed {
     pub text: Option<Utf8Bytes>,
 }
 
-/// A batch before it has its place in the log.
-pub struct Draft {
-    pub request_id: Option<String>,
-    pub step: String,
-    pub origin: Origin,
-    pub changes: Vec<Change>,
-    /// What a repeat of the request is told.
-    pub reply: Option<String>,
-}
-
 impl Rooms {
     pub fn new(db: Db, cluster: Cluster) -> Arc<Self> {
         let rooms = Arc::new(Self { db, cluster, open: parking_lot::Mutex::default() });
@@ -125,7 +116,7 @@ impl Rooms {
     /// A stranger is not told that the workflow exists.
     pub async fn open_as(&self, caller: &Caller, id: &str, needed: Role) -> Result<Seat> {
         let room = self.open_for_server(id).await?;
-        let role = if room.owner == caller.id { Role::Owner } else { sharing::role(&self.db, id, caller).await? };
+        let role = if room.owner == caller.id { Role::Owner } else { seat::role(&self.db, id, caller).await? };
         match needed {
             _ if role >= needed => Ok(Seat { room, caller: caller.clone(), role }),
             Role::Owner => Err(Failure::new(403, "Only the workflow's owner may do this.")),
@@ -240,6 +231,12 @@ impl Room {
         Ok(Locked { _claim: claim, state })
     }
 
+    /// Passes on to its listeners what a server that died had committed and not told.
+    pub async fn refresh(&self) -> Result<()> {
+        let mut state = self.state.lock().await;
+        if state.doubtful || self.cluster.is_shared() { self.catch_up(&mut state).await } else { Ok(()) }
+    }
+
     async fn catch_up(&self, state: &mut State) -> Result<()> {
         let found = self.db.row(sql!("SELECT name, deleted FROM workflows WHERE id = $1", &self.id)).await?;
         let (name, deleted): (String, i64) = found.ok_or_else(|| Failure::not_found("workflow"))?;
@@ -296,101 +293,5 @@ impl Room {
 
     pub fn send_here(&self, to: Option<String>, text: Option<Utf8Bytes>) {
         let _ = self.events.send(Addressed { to: to.map(Into::into), text });
-    }
-
-    fn log_after(&self, revision: u64) -> Statement {
-        sql!("SELECT batch FROM batches WHERE workflow_id = $1 AND revision > $2 ORDER BY revision", &self.id, revision)
-    }
-
-    async fn read(&self, statement: Statement) -> Result<Vec<(Batch, usize)>> {
-        let rows: Vec<(String,)> = self.db.rows(statement).await?;
-        rows.iter().map(|(text,)| Ok((serde_json::from_str(text)?, text.len()))).collect()
-    }
-
-    pub async fn batches_after(&self, state: &State, revision: u64) -> Result<Vec<Batch>> {
-        if revision >= state.revision {
-            return Ok(Vec::new());
-        }
-        Ok(self.read(self.log_after(revision)).await?.into_iter().map(|(batch, _)| batch).collect())
-    }
-
-    /// At `revision`, or as it is now; and which revision that is.
-    pub async fn graph_at(&self, state: Locked<'_>, revision: Option<u64>) -> Result<(Graph, u64)> {
-        let (mut graph, present) = (state.graph.clone(), state.revision);
-        drop(state);
-        let revision = Some(revision.unwrap_or(present))
-            .filter(|revision| *revision <= present)
-            .ok_or_else(|| Failure::not_found("revision"))?;
-        if revision < present {
-            let later = sql!(
-                "SELECT batch FROM batches WHERE workflow_id = $1 AND revision > $2 AND revision <= $3 ORDER BY revision DESC",
-                &self.id,
-                revision,
-                present
-            );
-            let mut readable = Ok(());
-            self.db
-                .each(later, |(text,): (String,)| match serde_json::from_str::<Batch>(&text) {
-                    Ok(batch) => graph.roll_back(&batch.changes),
-                    Err(error) => readable = Err(error),
-                })
-                .await?;
-            readable?;
-        }
-        Ok((graph, revision))
-    }
-
-    async fn append(&self, caller: &Caller, state: &mut State, draft: Draft, mut also: Vec<Statement>) -> Result<()> {
-        if draft.changes.is_empty() {
-            let remember = "INSERT INTO idle_requests VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-            also.extend(
-                draft.request_id.map(|request_id| sql!(remember, &self.id, caller.own(&request_id), draft.reply)),
-            );
-            return Ok(self.db.write(also).await?);
-        }
-        let node_count = state.graph.len();
-        state.graph.roll_back(&draft.changes);
-        let Draft { request_id, step, origin, changes, reply } = draft;
-        let (author, by) = (caller.name.clone(), caller.name.as_ref().map(|_| caller.id.clone()));
-        let batch = Batch { revision: state.revision + 1, request_id, step, origin, author, by, changes };
-        let (text, now) = (serde_json::to_string(&batch)?, now_ms());
-        let bytes = text.len();
-        if batch.by.is_some() {
-            also.extend(sharing::holding(&self.id, &text));
-        }
-        also.push(sql!(
-            "INSERT INTO batches (workflow_id, revision, request_id, step, batch, reply, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            &self.id,
-            batch.revision,
-            batch.request_id.as_ref().map(|id| caller.own(id)),
-            caller.own(&batch.step),
-            text,
-            reply,
-            now,
-        ));
-        also.push(sql!(
-            "UPDATE workflows SET node_count = $2, updated_at = $3 WHERE id = $1",
-            &self.id,
-            node_count,
-            now
-        ));
-        // A snapshot costs as much as the graph is large, so it waits for as much log.
-        if state.log_bytes_since_snapshot > state.snapshot_bytes.max(MIN_LOG_BYTES_PER_SNAPSHOT) {
-            let graph = serde_json::to_string(&state.graph)?;
-            (state.snapshot_bytes, state.log_bytes_since_snapshot) = (graph.len(), 0);
-            also.push(sql!(
-                "UPDATE snapshots SET revision = $2, graph = $3 WHERE workflow_id = $1",
-                &self.id,
-                state.revision,
-                graph
-            ));
-        }
-        state.doubtful = true;
-        self.db.write(also).await?;
-        state.doubtful = false;
-        state.accept(&batch, bytes);
-        self.announce(|| Event::Batch(batch));
-        Ok(())
     }
 }

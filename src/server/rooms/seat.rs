@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::{Draft, Room, State};
 use crate::domain::history::Batch;
-use crate::domain::protocol::Event;
+use crate::domain::protocol::{Event, Failure};
 use crate::domain::team::Role;
-use crate::server::db::{Statement, sql};
+use crate::server::db::{Db, Statement, sql};
 use crate::server::{Caller, Result};
 
 #[derive(Clone)]
@@ -15,6 +15,17 @@ pub struct Seat {
     pub(super) room: Arc<Room>,
     pub caller: Caller,
     pub role: Role,
+}
+
+pub fn shared_role(name: &str) -> Role {
+    if name == Role::Editor.name() { Role::Editor } else { Role::Viewer }
+}
+
+/// Of someone who is not the owner.
+pub(super) async fn role(db: &Db, workflow: &str, caller: &Caller) -> Result<Role> {
+    let found: Option<(String,)> =
+        db.row(sql!("SELECT role FROM shares WHERE workflow_id = $1 AND user_id = $2", workflow, &caller.id)).await?;
+    found.map(|(name,)| shared_role(&name)).ok_or_else(|| Failure::not_found("workflow"))
 }
 
 impl Deref for Seat {

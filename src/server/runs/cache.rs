@@ -136,8 +136,13 @@ impl Cache {
     /// Call once the takes are committed.
     pub fn remember(&self, key: CacheKey, takes: Takes) {
         if !self.cluster.is_shared() {
-            self.memory.lock().remember(key, takes);
+            self.remember_fixed(key, takes);
         }
+    }
+
+    /// For a key whose result no server can add to.
+    pub fn remember_fixed(&self, key: CacheKey, takes: Takes) {
+        self.memory.lock().remember(key, takes);
     }
 }
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::cache::{self, Take};
+use super::pictures;
 use super::plan::{Reach, Subject, is_stored};
-use crate::domain::catalog::Work;
-use crate::domain::files::PastResult;
+use crate::domain::catalog::{PLACEHOLDER, Work};
+use crate::domain::files::{PastResult, apply_what_fits, node_banana};
+use crate::domain::graph::{Graph, Node, Operation, Rules};
 use crate::domain::run::{Evaluation, Order, Outcome, Prepared};
 use crate::server::rooms::Room;
 use crate::server::{App, Result};
@@ -30,9 +32,10 @@ pub(in crate::server) async fn gather(app: &App, room: &Room) -> Result<Carried>
     let (subject, mut carried) = (subject(app, room).await?, Carried::new());
     for prepared in subject.plan(&Reach::default()).await?.evaluation.nodes.iter().filter(|prepared| travels(prepared))
     {
-        let mut rows = Vec::new();
+        let keys = Vec::from_iter(prepared.rows.iter().filter_map(|row| row.key));
+        let (mut found, mut rows) = (app.runs.cache.recall(&keys).await?.into_iter(), Vec::new());
         for row in &prepared.rows {
-            let takes = app.runs.cache.recall(row.key.as_slice()).await?.pop().unwrap_or_default();
+            let takes = row.key.and_then(|_| found.next()).unwrap_or_default();
             let chosen = row.key.map_or(0, |key| subject.notes.chosen(prepared.node.key, key, takes.len()));
             rows.push(PastResult { takes: takes.iter().map(|take| take.produced.to_vec()).collect(), chosen });
         }
@@ -44,9 +47,11 @@ pub(in crate::server) async fn gather(app: &App, room: &Room) -> Result<Carried>
 /// Puts each result under the key that its node has here. Returns the titles of the nodes whose
 /// inputs are not known yet, which can only show their results.
 pub(in crate::server) async fn adopt(app: &App, room: &Room, carried: &Carried) -> Result<Vec<String>> {
-    let subject = subject(app, room).await?;
+    let mut subject = subject(app, room).await?;
+    bypass_gates(&mut subject.graph);
+    let holders = carried.keys().filter_map(|id| Some(subject.graph.find(id)?.key)).collect();
     let (mut order, mut evaluation, mut unplaced) =
-        (Order::new(&subject.graph, None), Evaluation::new(&subject.graph, &subject.terms), Vec::new());
+        (Order::new(&subject.graph, Some(&holders)), Evaluation::new(&subject.graph, &subject.terms), Vec::new());
     while let ready @ [_, ..] = &order.take_ready()[..] {
         for node in ready {
             let mut prepared = evaluation.prepare(node);
@@ -62,18 +67,52 @@ pub(in crate::server) async fn adopt(app: &App, room: &Room, carried: &Carried) 
                 let shown = past.iter().filter_map(|past| past.takes.get(past.chosen)?.first()).flatten();
                 app.db.write(Vec::from_iter(subject.notes.show(node.key, shown.cloned()))).await?;
             }
-            if matches!(node.spec().work, Work::Review) {
-                // Approves nothing. It only gives the keys that the nodes after it have once a person has.
-                for row in prepared.rows.iter_mut().filter(|row| row.outcome == Outcome::Pending) {
-                    let passed = Vec::from_iter(row.inputs.first().map(|(_, item)| item.clone()));
-                    row.outcome = Outcome::Done(vec![passed].into());
-                }
-            }
+            stand_in(&subject, &mut prepared, carried.get(&node.id)).await?;
             order.finished(node.key);
             evaluation.settle(prepared);
         }
     }
     Ok(unplaced)
+}
+
+/// In this copy only, for the keys that the nodes behind a gate have once a person has bypassed it.
+fn bypass_gates(graph: &mut Graph) {
+    let gates = graph.nodes().filter(|node| node.kind == PLACEHOLDER && node_banana::is_gate(node.text("type")));
+    let bypass = |node: &Node| Operation::BypassNode { id: node.id.clone(), bypassed: true };
+    let operations = gates.map(bypass).collect();
+    apply_what_fits(graph, operations, &Rules::importer());
+}
+
+/// Gives a node that has no result the one that it will have, since the keys of the nodes after it follow from that.
+async fn stand_in(subject: &Subject<'_>, prepared: &mut Prepared<'_>, past: Option<&Vec<PastResult>>) -> Result<()> {
+    let node = prepared.node;
+    match node.spec().work {
+        Work::Review => {
+            for row in prepared.rows.iter_mut().filter(|row| row.outcome == Outcome::Pending) {
+                let passed = Vec::from_iter(row.inputs.first().map(|(_, item)| item.clone()));
+                row.outcome = Outcome::Done(vec![passed].into());
+            }
+        }
+        Work::Pixels => {
+            let mut made = Vec::new();
+            for row in &prepared.rows {
+                let is_due = row.key.is_some() && row.outcome == Outcome::Pending;
+                // A failure is for the first run to tell of.
+                let result = if is_due { pictures::make(subject.app, node, row).await.ok() } else { None };
+                let (takes, writes) = result.map(|(produced, writes)| (vec![produced], writes)).unwrap_or_default();
+                subject.app.db.write(writes).await?;
+                made.push(PastResult { takes, chosen: 0 });
+            }
+            adopt_rows(subject, prepared, &made).await?;
+        }
+        _ if node.kind == PLACEHOLDER => {
+            if let Some(saved) = past.and_then(|past| past.first()?.takes.first()?.first()) {
+                prepared.rows[0].outcome = Outcome::Done(vec![saved.clone(); node.outputs().len()].into());
+            }
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 async fn adopt_rows(subject: &Subject<'_>, prepared: &mut Prepared<'_>, past: &[PastResult]) -> Result<()> {

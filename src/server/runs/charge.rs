@@ -16,7 +16,7 @@ use crate::server::{App, Caller, Result};
 
 /// A run whose holder keeps it for longer than this is being carried out, not handed over.
 const HANDOVER: Duration = Duration::from_secs(2);
-const ORPHAN_SEARCH_PAUSE: Duration = Duration::from_secs(15);
+const ORPHAN_SEARCH_PAUSE: Duration = Duration::from_secs(5);
 
 /// The right to change a run. Whoever else wants it waits for `finished`.
 pub(super) struct Charge {
@@ -35,6 +35,7 @@ impl Charge {
         }
         let active = Arc::new(Active { workflow_id: workflow_id.to_owned(), ..Active::default() });
         all.insert(id.to_owned(), active.clone());
+        app.runs.elsewhere.lock().remove(id);
         Ok(Self { app: app.clone(), id: id.to_owned(), active, claim: None })
     }
 
@@ -81,6 +82,9 @@ impl Charge {
             () = self.active.relay_to(&self.app, room, &self.id) => Ok(()),
         };
         if let Err(Failure { message, .. }) = outcome {
+            // What it noted on the way was to be stored at its end.
+            subject.notes.doubt();
+            self.app.runs.cache.forget_all();
             stored.run.status = RunStatus::Failed;
             stored.run.errors =
                 vec![NodeError { node: String::new(), title: "The run".to_owned(), item: None, message }];
@@ -135,29 +139,34 @@ pub async fn take_up(app: &Arc<App>, id: &str) -> Result<()> {
     }
 }
 
-/// Takes up the runs that a dead server left going, and starts the daily sweep.
-pub async fn resume(app: &Arc<App>) -> Result<()> {
-    if app.queue.is_some() {
-        tokio::spawn(keep_queueing_orphans(app.clone()));
-    } else {
-        for run in store::all_running(app).await? {
-            let (charge, room, stored) = Charge::of(app, &run.id, false).await?;
-            charge.launch(room, stored, false).await?;
+/// Takes up the runs that a dead server or a storage fault left going, and starts the daily sweep.
+pub async fn resume(app: &Arc<App>) {
+    adopt_orphans(app).await;
+    let searching = app.clone();
+    tokio::spawn(async move {
+        loop {
+            tokio::time::sleep(ORPHAN_SEARCH_PAUSE).await;
+            adopt_orphans(&searching).await;
         }
-    }
+    });
     tokio::spawn(sweep::daily(app.clone()));
-    Ok(())
 }
 
 /// The queue notices dead workers itself, but not a server that died between storing a run and queueing it.
-async fn keep_queueing_orphans(app: Arc<App>) {
-    while let Some(queue) = &app.queue {
-        for run in store::all_running(&app).await.unwrap_or_default() {
-            if app.cluster.try_claim(&claim_name(&run.id)).await.is_ok_and(|free| free.is_some()) {
-                let _ = queue.push(&run.id).await;
-            }
+async fn adopt_orphans(app: &Arc<App>) {
+    for Run { id, .. } in store::all_running(app).await.unwrap_or_default() {
+        if app.runs.find(&id).is_some()
+            || !app.cluster.try_claim(&claim_name(&id)).await.is_ok_and(|free| free.is_some())
+        {
+            continue;
         }
+        let shared = app.clone();
+        match &app.queue {
+            Some(queue) => drop(queue.push(&id).await),
+            None => drop(tokio::spawn(async move { take_up(&shared, &id).await })),
+        }
+    }
+    if let Some(queue) = &app.queue {
         let _ = queue.forget_finished().await;
-        tokio::time::sleep(ORPHAN_SEARCH_PAUSE).await;
     }
 }

@@ -92,7 +92,7 @@ impl Bundle {
         })
     }
 
-    pub fn zip(self, app: Arc<App>) -> impl Stream<Item = std::io::Result<Bytes>> {
+    pub fn zip(self, app: Arc<App>) -> impl Stream<Item = Result<Bytes>> {
         archive::zip(futures::stream::iter(self.files).then(move |file| {
             let app = app.clone();
             async move { Self::read(&app, &file).await }

@@ -13,17 +13,17 @@ use super::cache::{self, Take};
 use super::download::folders;
 use super::plan::{Subject, errors, is_stored, skip_passed_over};
 use super::store::{Allowance, Job, Stored};
-use super::{Active, MAX_ERRORS, paid};
-use crate::domain::catalog::{Category, Medium, Work};
+use super::{Active, MAX_ERRORS, paid, pictures};
+use crate::domain::catalog::{Category, Work};
 use crate::domain::run::{
-    CacheKey, Call, Candidate, Estimate, Evaluation, Item, Order, Outcome, Prepared, Produced, Review, Row, RunStatus,
+    CacheKey, Candidate, Estimate, Evaluation, Order, Outcome, Prepared, Produced, Review, Row, RunStatus,
 };
 use crate::server::db::Statement;
-use crate::server::media::{Rendition, compute};
-use crate::server::{Result, pixels, spending};
+use crate::server::effort::patiently;
+use crate::server::{Result, spending};
 
 /// Calls of one node that wait their turn at once. The cores and the providers have their own limits.
-const CALLS_IN_HAND: usize = 64;
+pub(super) const CALLS_IN_HAND: usize = 64;
 
 pub(super) struct Execution<'a> {
     pub subject: &'a Subject<'a>,
@@ -234,7 +234,7 @@ impl<'a> Execution<'a> {
         if self.subject.is_private(node.key) {
             let own_key = blake3::keyed_hash(key.as_bytes(), crate::server::new_id().as_bytes());
             let Some(made) = self.work(prepared, row, own_key).await? else { return Ok(Outcome::Pending) };
-            app.db.write(made.writes).await?;
+            patiently(|| app.db.write(made.writes.clone())).await?;
             return Ok(Outcome::Done(made.produced.into()));
         }
         let Some(claimed) = self.active.stop.run_until_cancelled(app.runs.cache.claim(key)).await else {
@@ -258,43 +258,19 @@ impl<'a> Execution<'a> {
         let kept_for = matches!(node.spec().work, Work::Model(_)).then_some(terms.workflow.as_str());
         let take = Take { produced: produced.into(), run_id: self.run_id.into() };
         writes.push(cache::insert(key, takes.len(), &take, kept_for)?);
-        notes.choose(app, node.key, key, takes.len(), writes).await?;
+        patiently(|| notes.choose(app, node.key, key, takes.len(), writes.clone())).await?;
         app.runs.cache.remember(key, takes.iter().cloned().chain([take.clone()]).collect());
         Ok(Outcome::Done(take.produced))
     }
 
     async fn work(&self, prepared: &Prepared<'_>, row: &Row, key: CacheKey) -> Result<Option<Made>> {
         let Work::Model(task) = prepared.node.spec().work else {
-            return self.active.stop.run_until_cancelled(self.pixels(prepared, row)).await.transpose();
+            let made = self.active.stop.run_until_cancelled(pictures::make(self.subject.app, prepared.node, row)).await;
+            return Ok(made.transpose()?.map(|(produced, writes)| Made { produced, writes, _entry: None }));
         };
         paid::call(self, prepared, row, key, task).await.inspect_err(|failure| {
             self.failures.lock().insert(key.to_string(), failure.message.clone());
             self.subject.guest.filter(|_| failure.code == 402).map(|guest| guest.refusal.set(failure.clone()));
         })
-    }
-
-    async fn pixels(&self, prepared: &Prepared<'_>, row: &Row) -> Result<Made> {
-        let (media, runtime) = (self.subject.app.media.clone(), tokio::runtime::Handle::current());
-        let (node, inputs) = (prepared.node.clone(), row.inputs.clone());
-        compute(move || {
-            let fetch = |file: &crate::domain::run::File| {
-                runtime
-                    .block_on(media.read(&file.asset, Rendition::Original))
-                    .map(|file| file.bytes)
-                    .map_err(|failure| failure.message)
-            };
-            let pictures = pixels::run(pixels::Job { call: Call { node: &node, inputs: &inputs }, fetch: &fetch })?;
-            // Stored while the core is held, so that finished pictures do not pile up in memory.
-            let store = |picture| {
-                runtime.block_on(media.add_made(picture)).map(|(asset, row)| (Item::file(&asset, Medium::Image), row))
-            };
-            let (items, rows) =
-                pictures.into_iter().map(store).collect::<Result<_>>().map_err(|failure| failure.message)?;
-            let items: Vec<Item> = items;
-            let produced =
-                if node.outputs().len() > 1 { items.into_iter().map(|item| vec![item]).collect() } else { vec![items] };
-            Ok(Made { produced, writes: rows, _entry: None })
-        })
-        .await
     }
 }

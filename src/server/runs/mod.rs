@@ -5,78 +5,44 @@ pub(super) mod carried;
 mod charge;
 pub mod download;
 mod execute;
+mod extract;
 mod lookup;
 pub(super) mod notes;
 mod paid;
+mod pictures;
 mod plan;
 mod published;
+mod runner;
 mod store;
 mod sweep;
 pub mod views;
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
-
-use parking_lot::Mutex;
-use tokio::sync::{Notify, RwLock, Semaphore, SemaphorePermit};
-use tokio_util::sync::CancellationToken;
 
 pub use charge::{resume, take_up};
 pub use plan::{Scope, plan};
 pub(super) use published::{Guest, Published};
+pub use runner::Progress;
+pub(super) use runner::Runner;
 pub use store::Allowance;
 
-use super::cluster::{Cluster, Notice};
-use super::db::Db;
 use super::rooms::Room;
-use super::{App, Caller, Config, Result, new_id, now_ms, sharing};
+use super::{App, Caller, Result, new_id, now_ms};
 use crate::domain::catalog::Work;
-use crate::domain::graph::Key;
 use crate::domain::protocol::{Event, Failure};
-use crate::domain::providers::{PROVIDERS, Provider};
-use crate::domain::run::{Estimate, Run, RunStatus, Runs};
+use crate::domain::run::{Candidate, Estimate, Run, RunStatus, Runs};
 use crate::domain::team::{Access, Role};
-use cache::{Cache, Take};
+use crate::server::media::holders;
+use cache::Take;
 use charge::Charge;
 use plan::{Subject, is_stored};
+use runner::Active;
 use store::{Job, Stored};
 
 const MAX_ERRORS: usize = 200;
 const LISTED_RUNS: usize = 50;
-const PARALLEL_CALLS: usize = 4;
-const PROGRESS_PAUSE: Duration = Duration::from_millis(150);
 /// An estimate is not exact, so an approval covers a little more.
 const APPROVAL_MARGIN: f64 = 1.25;
-
-type Calls = HashMap<Key, (u32, u32)>;
-
-pub(super) struct Runner {
-    cache: Cache,
-    active: Mutex<HashMap<String, Arc<Active>>>,
-    /// The progress of other servers' runs.
-    elsewhere: Mutex<HashMap<String, Calls>>,
-    provider_turns: HashMap<&'static str, Semaphore>,
-    sweeping: RwLock<()>,
-}
-
-/// A run that this process is carrying out.
-#[derive(Default)]
-struct Active {
-    workflow_id: String,
-    stop: CancellationToken,
-    finished: CancellationToken,
-    progress: Mutex<Progress>,
-    changed: Notify,
-}
-
-#[derive(Clone, Default)]
-pub struct Progress {
-    /// Done and in all.
-    pub nodes: (usize, usize),
-    /// The same, for the calls of each node at work.
-    pub calls: Calls,
-}
 
 pub struct Start {
     pub scope: Scope,
@@ -84,80 +50,6 @@ pub struct Start {
     pub wait: bool,
     /// The assistant names its runs, so that a hop taken again finds the one it started.
     pub assistants_id: Option<String>,
-}
-
-impl Active {
-    fn note(&self, change: impl FnOnce(&mut Progress)) {
-        change(&mut self.progress.lock());
-        self.changed.notify_one();
-    }
-
-    /// Never returns.
-    async fn relay_to(&self, app: &App, room: &Room, run: &str) {
-        loop {
-            self.changed.notified().await;
-            app.cluster.tell(|| Notice::Progress { run: run.to_owned(), calls: self.progress.lock().calls.clone() });
-            room.announce(|| Event::Runs);
-            tokio::time::sleep(PROGRESS_PAUSE).await;
-        }
-    }
-}
-
-impl Runner {
-    pub fn new(db: Db, cluster: Cluster, config: &Config) -> anyhow::Result<Self> {
-        let parallel = config
-            .variable("HOPWIRE_PARALLEL_CALLS")
-            .map(|calls| calls.parse().ok().filter(|calls| (1..=1_000).contains(calls)));
-        let parallel = parallel
-            .unwrap_or(Some(PARALLEL_CALLS))
-            .ok_or_else(|| anyhow::anyhow!("HOPWIRE_PARALLEL_CALLS must be a number from 1 to 1000."))?;
-        let provider_turns = PROVIDERS.iter().map(|provider| (provider.id, Semaphore::new(parallel))).collect();
-        Ok(Self {
-            cache: Cache::new(db, cluster),
-            elsewhere: Mutex::default(),
-            active: Mutex::default(),
-            provider_turns,
-            sweeping: RwLock::new(()),
-        })
-    }
-
-    async fn turn_at(&self, provider: &Provider) -> Option<SemaphorePermit<'_>> {
-        self.provider_turns.get(provider.id)?.acquire().await.ok()
-    }
-
-    fn find(&self, id: &str) -> Option<Arc<Active>> {
-        self.active.lock().get(id).cloned()
-    }
-
-    pub fn active_count(&self) -> usize {
-        self.active.lock().len()
-    }
-
-    pub fn stop_here(&self, id: &str) {
-        self.find(id).inspect(|active| active.stop.cancel());
-    }
-
-    pub fn note_progress_elsewhere(&self, run: String, calls: Calls) {
-        let mut all = self.elsewhere.lock();
-        if calls.is_empty() {
-            all.remove(&run)
-        } else {
-            all.insert(run, calls)
-        };
-    }
-
-    fn progress_elsewhere(&self, run: &Run) -> Calls {
-        self.elsewhere.lock().get(&run.id).filter(|_| run.status == RunStatus::Running).cloned().unwrap_or_default()
-    }
-
-    fn progress_in(&self, workflow: &str) -> Calls {
-        let active = self.active.lock();
-        active
-            .values()
-            .filter(|run| run.workflow_id == workflow)
-            .flat_map(|run| run.progress.lock().calls.clone())
-            .collect()
-    }
 }
 
 /// What a person's run may spend unasked. Scripts are not asked about calls of unknown price.
@@ -187,7 +79,7 @@ pub async fn start(app: &Arc<App>, caller: &Caller, workflow: &str, start: Start
     let has = |wanted: fn(Work) -> bool| subject.graph.nodes().any(|node| wanted(node.spec().work));
     if !has(is_stored) {
         // It is over at once, so one commit records it.
-        return sharing::shown(app, workflow, charge.carry_out(&room, &subject, stored).await?).await;
+        return holders::shown(app, workflow, charge.carry_out(&room, &subject, stored).await?).await;
     }
     if has(|work| matches!(work, Work::Model(_))) {
         let estimate = subject.plan(&stored.job.reach).await?.evaluation.estimate();
@@ -203,13 +95,13 @@ pub async fn start(app: &Arc<App>, caller: &Caller, workflow: &str, start: Start
             }
         }
     }
-    sharing::shown(app, workflow, charge.launch(room.room(), stored, start.wait).await?).await
+    holders::shown(app, workflow, charge.launch(room.room(), stored, start.wait).await?).await
 }
 
 /// With `wait`, answers once the run has ended or paused.
 pub async fn get(app: &App, caller: &Caller, id: &str, wait: bool) -> Result<Run> {
     let (room, stored) = store::find(app, caller, id, Role::Viewer).await?;
-    sharing::shown(app, &room.id, if wait { awaited(app, id).await? } else { stored.into_run() }).await
+    holders::shown(app, &room.id, if wait { awaited(app, id).await? } else { stored.into_run() }).await
 }
 
 async fn awaited(app: &App, id: &str) -> Result<Run> {
@@ -217,7 +109,7 @@ async fn awaited(app: &App, id: &str) -> Result<Run> {
         let (active, stored) = (app.runs.find(id), store::find_any(app, id).await?);
         match active.or_else(|| app.runs.find(id)) {
             Some(active) => active.finished.cancelled().await,
-            None if app.cluster.is_shared() && stored.run.status == RunStatus::Running => app.cluster.pause().await,
+            None if stored.run.status == RunStatus::Running => app.cluster.pause().await,
             None => return Ok(stored.into_run()),
         }
     }
@@ -247,7 +139,7 @@ pub async fn stop(app: &Arc<App>, caller: &Caller, id: &str) -> Result<Run> {
         app.db.write([stored.save()?]).await?;
         room.announce(|| Event::Runs);
     }
-    Ok(stored.into_run())
+    holders::shown(app, &room.id, stored.into_run()).await
 }
 
 pub(super) async fn stop_all_in(app: &Arc<App>, caller: &Caller, workflow: &str) -> Result<()> {
@@ -270,12 +162,12 @@ pub async fn approve(app: &Arc<App>, caller: &Caller, id: &str, shown: Option<Es
     let (charge, room, mut stored) = take_charge(app, caller, id, false).await?;
     // A second click must not approve what the run has come to ask since.
     if stored.run.approval != asked {
-        return Ok(stored.into_run());
+        return holders::shown(app, &room.id, stored.into_run()).await;
     }
     let allowance = &mut stored.job.allowance;
     (allowance.usd, allowance.unknown_calls) =
         (estimate.usd * APPROVAL_MARGIN, allowance.unknown_calls.max(estimate.unknown_calls));
-    sharing::shown(app, &room.id, charge.launch(room.clone(), stored, wait).await?).await
+    holders::shown(app, &room.id, charge.launch(room.clone(), stored, wait).await?).await
 }
 
 /// Decides on every item that one review node is waiting on, and goes on with the run.
@@ -296,10 +188,10 @@ pub async fn review(
     let subject = Subject::open(app, &room, Some(stored.job.revision)).await?;
     let node = subject.graph.find(node).ok_or_else(|| Failure::not_found("node"))?.key;
     let approved: std::collections::HashSet<&String> = approved.iter().collect();
-    if approved.iter().any(|key| review.items.iter().all(|candidate| candidate.key != **key)) {
+    if !approved.is_subset(&review.items.iter().map(|candidate| &candidate.key).collect()) {
         return Err(Failure::bad_request("approved must hold keys of the review's items."));
     }
-    let decisions = review.items.iter().map(async |candidate| {
+    let decide = async |candidate: &Candidate| {
         let key = candidate.key.parse().map_err(Failure::internal)?;
         let (_claim, takes) = app.runs.cache.claim(key).await?;
         let passed = approved.contains(&candidate.key).then(|| candidate.item.clone());
@@ -310,7 +202,9 @@ pub async fn review(
             .await?;
         app.runs.cache.remember(key, takes.iter().cloned().chain([take]).collect());
         Ok::<_, Failure>(())
-    });
-    futures::future::try_join_all(decisions).await?;
-    sharing::shown(app, &room.id, charge.launch(room.clone(), stored, wait).await?).await
+    };
+    for some in review.items.chunks(execute::CALLS_IN_HAND) {
+        futures::future::try_join_all(some.iter().map(decide)).await?;
+    }
+    holders::shown(app, &room.id, charge.launch(room.clone(), stored, wait).await?).await
 }

@@ -97,6 +97,14 @@ impl Notes {
         Ok(())
     }
 
+    /// Has the next run store its notes even if they are the same.
+    pub fn doubt(&self) {
+        for last in self.last.lock().values_mut() {
+            *last =
+                Last { results: last.results.clone(), failures: last.failures.clone(), digest: String::new() }.into();
+        }
+    }
+
     pub fn last(&self, node: Key) -> Arc<Last> {
         self.last.lock().get(&node).cloned().unwrap_or_default()
     }

@@ -1,18 +1,23 @@
 //! One call to a model, in the ledger before it is made, so that a crash never pays for it twice.
 
+use std::time::Duration;
+
 use super::execute::{Execution, Made};
-use super::lookup::{as_item, json_in};
+use super::extract::{as_item, json_in};
 use crate::domain::assistant::Message;
 use crate::domain::catalog::Task;
 use crate::domain::protocol::Failure;
 use crate::domain::providers::Provider;
 use crate::domain::run::{CacheKey, Call, MAX_OUTPUT_TOKENS, Prepared, Produced, Row, Usage};
 use crate::domain::words::listing;
-use crate::server::models::generators::{Job, Order, Setback};
-use crate::server::models::{self, Listener, Prompt};
+use crate::server::effort::patiently;
+use crate::server::models::generators::{Job, Order};
+use crate::server::models::{self, Listener, Prompt, Setback};
 use crate::server::spending::{Entry, Spender};
 use crate::server::{App, Result};
 
+const CALL_TIME: Duration = Duration::from_secs(15 * 60);
+const SUBMIT_TIME: Duration = Duration::from_secs(120);
 const UNCERTAIN: &str =
     "The server stopped during this call, so it may have been charged. It was not repeated; run again to make it.";
 
@@ -57,7 +62,7 @@ pub async fn call(
     };
     let fail = async |entry: &Entry, Setback { message, may_be_charged, usage, .. }| {
         let usd = if may_be_charged { cost(entry, usage) } else { None };
-        app.db.write([entry.failed(&message, may_be_charged, usd)]).await?;
+        patiently(|| app.db.write([entry.failed(&message, may_be_charged, usd)])).await?;
         Err(Failure::new(502, message))
     };
     let (entry, mut job) = match Entry::left_pending(app, &key).await? {
@@ -83,8 +88,11 @@ pub async fn call(
     }
     if order.is_queued() && job.is_none() {
         // Not cut short by Stop, since only the answer tells which job to cancel.
-        match order.submit().await {
-            Ok(queued) => app.db.write([entry.queued(serde_json::to_string(job.insert(queued))?)]).await?,
+        match within(SUBMIT_TIME, order.submit()).await {
+            Ok(queued) => {
+                let queued = entry.queued(serde_json::to_string(job.insert(queued))?);
+                patiently(|| app.db.write([queued.clone()])).await?
+            }
             Err(setback) => return fail(&entry, setback).await,
         }
     }
@@ -115,6 +123,11 @@ pub async fn call(
     }
 }
 
+/// A provider that keeps its connection alive would otherwise be waited on for ever.
+async fn within<T>(time: Duration, call: impl Future<Output = Result<T, Setback>>) -> Result<T, Setback> {
+    tokio::time::timeout(time, call).await.unwrap_or_else(|_| Err(Setback::too_slow()))
+}
+
 async fn stopped<T>(app: &App, entry: &Entry, may_be_charged: bool) -> Result<Option<T>> {
     app.db.write([entry.failed("Stopped.", may_be_charged, entry.set_aside)]).await?;
     Ok(None)
@@ -128,9 +141,9 @@ async fn finish(
     listener: Listener<'_>,
 ) -> Result<(Produced, Option<Usage>), Setback> {
     let made = match job {
-        _ if order.task == Task::Text => return write(order, model, priced, listener).await,
+        _ if order.task == Task::Text => return within(CALL_TIME, write(order, model, priced, listener)).await,
         Some(job) => order.wait_for(job).await?,
-        None => order.make().await?,
+        None => within(CALL_TIME, order.make()).await?,
     };
     Ok((vec![order.keep(made.parts).await.map_err(|setback| Setback { usage: made.usage, ..setback })?], made.usage))
 }

@@ -115,7 +115,7 @@ impl<'a> Subject<'a> {
         reach: &Reach,
         run: &str,
     ) -> Result<Vec<((Key, usize), Takes)>> {
-        for prepared in wave.iter_mut().filter(|prepared| matches!(prepared.node.spec().work, Work::Lookup)) {
+        for prepared in wave.iter_mut().filter(|prepared| matches!(prepared.node.spec().work, Work::Lookup(_))) {
             lookup::settle(self.app, prepared).await?;
         }
         let stored = wave

@@ -22,11 +22,12 @@ pub async fn daily(app: Arc<App>) {
             tokio::time::sleep(RETRY).await;
             continue;
         };
-        if let Ok(Some(_alone)) = app.cluster.try_claim("sweep").await {
-            let _ = sweep(&app).await;
-        }
+        let swept = match app.cluster.try_claim("sweep").await {
+            Ok(Some(_alone)) => sweep(&app).await,
+            other => other.map(drop),
+        };
         drop(no_runs);
-        tokio::time::sleep(DAY).await;
+        tokio::time::sleep(if swept.is_ok() { DAY } else { RETRY }).await;
     }
 }
 
@@ -54,7 +55,8 @@ async fn sweep(app: &App) -> Result<()> {
         &Caller::command_line().id,
         now_ms() - COMMAND_LINE_KEPT_MS
     );
-    app.db.write([sql!(old_runs), old_files_run]).await?;
+    let stopped_before_they_began = sql!("DELETE FROM turns WHERE workflow_id IS NULL AND updated_at < $1", old);
+    app.db.write([sql!(old_runs), old_files_run, stopped_before_they_began]).await?;
 
     let mut live = HashSet::new();
     let referring = [
@@ -88,7 +90,7 @@ async fn sweep(app: &App) -> Result<()> {
     for (key, produced) in unsure.into_iter().filter(|(_, produced)| produced != "[]") {
         match key.parse().is_ok_and(|key| live.contains(&key)) {
             true => mark(&mut live, &produced),
-            false => deletions.push(sql!("DELETE FROM results WHERE key = $1", key)),
+            false => deletions.push(sql!("DELETE FROM results WHERE key = $1 AND created_at < $2", key, old)),
         }
     }
     app.db.write(deletions).await?;

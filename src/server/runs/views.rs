@@ -15,7 +15,8 @@ use crate::domain::run::{
     Difference, Differences, Item, NodeState, NodeView, Outcome, Prepared, ResultRow, Results, Row, Status,
 };
 use crate::domain::words::clip;
-use crate::server::{App, Caller, Result, pages, sharing, spending, turns};
+use crate::server::media::holders;
+use crate::server::{App, Caller, Result, pages, spending, turns};
 
 const PREVIEW_ITEMS: usize = 6;
 const PREVIEW_CHARS: usize = 240;
@@ -129,7 +130,7 @@ pub async fn status(app: &App, caller: &Caller, workflow: &str, shown: Vec<Strin
         open_run,
         spent_today: spending::recent(app, 1).await?.days.first().map_or(0.0, |(_, spent)| spent.usd),
     };
-    sharing::shown(app, workflow, status).await
+    holders::shown(app, workflow, status).await
 }
 
 pub(super) async fn plan_node<'a>(subject: &'a Subject<'a>, id: &str) -> Result<(Planned<'a>, usize)> {
@@ -143,7 +144,7 @@ pub async fn results(app: &App, caller: &Caller, workflow: &str, node: &str) -> 
     let room = app.rooms.view(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
     let (planned, index) = plan_node(&subject, node).await?;
-    sharing::shown(app, workflow, results_of(&subject, &planned, &planned.evaluation.nodes[index])).await
+    holders::shown(app, workflow, results_of(&subject, &planned, &planned.evaluation.nodes[index])).await
 }
 
 /// One of a node's rendered components or pages, as the viewer counts them, and whether it is out of date.
@@ -247,5 +248,5 @@ pub async fn differences(app: &App, caller: &Caller, turn: &str) -> Result<Diffe
             })
         });
     let differences = Differences { differences: pairs.take(MAX_DIFFERENCES).collect() };
-    sharing::shown(app, &room.id, differences).await
+    holders::shown(app, &room.id, differences).await
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::thread;
-use crate::domain::assistant::Turn;
+use crate::domain::assistant::{Ending, Turn};
 use crate::domain::memory::{Conversation, Conversations, MemoryChoice};
 use crate::domain::protocol::Failure;
 use crate::domain::words::{clip, excerpt};
@@ -101,6 +101,9 @@ pub async fn as_markdown(app: &App, caller: &Caller, workflow: &str, thread_id: 
     let mut text = format!("# {}\n", room.lock().await?.name);
     for turn in Past::find(app, &room, thread_id).await?.turns().await? {
         text += &format!("\n## You\n\n{}\n\n## Assistant\n\n{}\n", turn.request.text, turn.last_words());
+        if let Some(Ending::Failed(reason)) = &turn.ending {
+            text += &format!("\nIt failed: {reason}\n");
+        }
         text.extend(turn.receipt.lines.iter().map(|line| format!("\n- {}", line.words())));
         text += if turn.receipt.lines.is_empty() { "" } else { "\n" };
     }

@@ -8,8 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::domain::assistant::tools::TOOLS;
-use crate::domain::assistant::{Ending, HopReply};
+use crate::domain::assistant::{Ending, HopReply, tools};
 use crate::domain::protocol::{Event, Failure, Streaming};
 use crate::server::models::Progress;
 use crate::server::rooms::Seat;
@@ -72,7 +71,7 @@ impl Flight {
         match progress {
             Progress::Text(text) => streamed.text.push_str(text),
             Progress::Call(name) => {
-                let words = TOOLS.iter().find(|tool| tool.name == name).map_or("Working", |tool| tool.busy);
+                let words = tools::named(name).map_or("Working", |tool| tool.busy);
                 streamed.tools.push((name.to_owned(), words.to_owned()));
             }
             Progress::Restart(reason) => {

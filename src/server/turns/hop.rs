@@ -7,13 +7,14 @@ use super::errands::Errands;
 use super::flight::Flight;
 use super::store::{self, Stored};
 use super::{end, seeding, thread};
-use crate::domain::assistant::tools::save_component;
+use crate::domain::assistant::tools::Effect;
 use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Request, TOOL_CHANGED, Turn, offline};
 use crate::domain::graph::Change;
-use crate::domain::history::{Origin, turn_step};
+use crate::domain::history::turn_step;
 use crate::domain::memory::ChatMessage;
 use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
-use crate::server::db::is_duplicate;
+use crate::server::components::Editing;
+use crate::server::db::{Statement, is_duplicate};
 use crate::server::rooms::{Draft, Seat, State};
 use crate::server::{App, Caller, Result};
 
@@ -194,12 +195,18 @@ async fn fly(
     };
 
     let mut state = room.lock_even_if_deleted().await?;
-    let (answer, mut writes, _entry) =
+    let (answer, writes, _entry) =
         asked.map_or((None, Vec::new(), None), |asked| (Some(asked.answer), asked.writes, asked.entry));
-    let saves = answer.iter().flatten().flat_map(|reply| &reply.calls).any(|call| call.name == save_component::NAME);
+    let saves = answer
+        .iter()
+        .flatten()
+        .flat_map(|reply| &reply.calls)
+        .any(|call| Effect::of(&call.name) == Effect::SavesComponent);
     let (mut changes, mut components) = (Vec::new(), app.components.edit(saves).await?);
     match (flight.abort_reason(), answer) {
         (Some(ending), _) => turn.end(flight.text(), ending),
+        // The storage failed before the model was called, so the hop can be taken again.
+        (None, Some(Err(failure))) if failure.code == 500 => return Err(failure),
         (None, Some(Err(failure))) => turn.end(flight.text(), Ending::Failed(failure.message)),
         (None, Some(Ok(reply))) => {
             let unseen = unseen(room, &state, turn, &parked).await?;
@@ -210,19 +217,27 @@ async fn fly(
         }
         (None, None) => {}
     }
-    let draft = Draft {
-        request_id: None,
-        step: turn_step(&turn.id),
-        origin: Origin::Turn(turn.id.clone()),
-        changes,
-        reply: None,
-    };
+    let draft = Draft::of_turn(&turn.id, changes);
     stored.parked = Some(parked);
     state.set_flight(&flight.turn, None);
-    writes.extend(stored.update(app).await?);
-    writes.extend(components.writes_in(room, &draft.step, &draft.origin)?);
-    room.commit(&mut state, draft, writes).await?;
-    components.publish();
-    thread::announce(room, &stored, false);
+    commit_step(app, room, &mut state, &mut stored, (draft, components), writes).await?;
     stored.turn.reply(number).or_else(|| stored.turn.awaiting()).ok_or_else(|| Failure::internal("A hop left no step"))
+}
+
+/// Commits a turn's step with what its tools did, which is taken back if that fails.
+pub(super) async fn commit_step(
+    app: &App,
+    room: &Seat,
+    state: &mut State,
+    stored: &mut Stored,
+    (draft, components): (Draft, Editing<'_>),
+    mut writes: Vec<Statement>,
+) -> Result<()> {
+    let own =
+        stored.update(app).await.and_then(|turn| Ok([turn, components.writes_in(room, &draft.step, &draft.origin)?]));
+    writes.extend(own.inspect_err(|_| state.graph.roll_back(&draft.changes))?.into_iter().flatten());
+    room.commit(state, draft, writes).await?;
+    components.publish();
+    thread::announce(room, stored, false);
+    Ok(())
 }

@@ -21,7 +21,7 @@ use super::cluster::Notice;
 use super::db::{is_duplicate, sql};
 use super::rooms::{Locked, Room, Seat};
 use super::{App, Caller, Result, new_id, runs, workflows};
-use crate::domain::assistant::{Ending, Request, Turn};
+use crate::domain::assistant::{Ending, HopReply, Request, Turn};
 use crate::domain::protocol::Quickstarted;
 use crate::domain::words::name_for;
 use store::Stored;
@@ -118,11 +118,18 @@ pub async fn quickstart(app: &Arc<App>, caller: &Caller, description: String) ->
     let request = Request { text: description, ..Request::default() };
     hop::check(app, &request).await?;
     let id = workflows::create(app, caller, &name_for(&request.text), None).await?;
-    let mut next = Hop { workflow_id: id.clone(), request_id: new_id(), number: 1, request, history: Vec::new() };
+    let (_, reply) = drive(app, caller, &id, request).await?;
+    Ok(Quickstarted { id, message: reply.message.unwrap_or_default(), status: reply.status })
+}
+
+/// Takes a new turn's hops until it ends or asks for approval. Returns its id and the last reply.
+pub async fn drive(app: &Arc<App>, caller: &Caller, workflow: &str, request: Request) -> Result<(String, HopReply)> {
+    let mut next =
+        Hop { workflow_id: workflow.to_owned(), request_id: new_id(), number: 1, request, history: Vec::new() };
     loop {
         let reply = hop(app, caller, &next).await?;
         if !reply.should_continue {
-            return Ok(Quickstarted { id, message: reply.message.unwrap_or_default(), status: reply.status });
+            return Ok((next.request_id, reply));
         }
         next.number += 1;
     }

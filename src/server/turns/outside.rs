@@ -7,9 +7,8 @@ use std::time::Duration;
 use super::errands::Errands;
 use super::store::{self, Stored};
 use super::{Flight, thread};
-use crate::domain::assistant::tools::save_component;
+use crate::domain::assistant::tools::Effect;
 use crate::domain::assistant::{Agent, Ending, Message, Parked, Reply, Request, ToolCall, Turn};
-use crate::domain::history::{Origin, turn_step};
 use crate::domain::protocol::Failure;
 use crate::domain::team::{Access, Role};
 use crate::server::rooms::{Draft, Locked, Seat};
@@ -24,14 +23,6 @@ pub struct Answer {
     pub text: String,
     pub failed: bool,
     pub pictures: Vec<String>,
-}
-
-pub fn access_for(tool: &str) -> Access {
-    match tool {
-        "create_workflow" | "edit_workflow" | save_component::NAME => Access::Edit,
-        "run_workflow" => Access::Run,
-        _ => Access::Read,
-    }
 }
 
 async fn lock_between_turns<'a>(app: &App, room: &'a Seat) -> Result<Locked<'a>> {
@@ -50,7 +41,7 @@ async fn lock_between_turns<'a>(app: &App, room: &'a Seat) -> Result<Locked<'a>>
 
 pub async fn call(app: &Arc<App>, caller: &Caller, workflow: &str, call: ToolCall) -> Result<Answer> {
     let (access, agent) =
-        (access_for(&call.name), Agent::built_in("assistant").ok_or_else(|| Failure::not_found("agent"))?);
+        (Effect::of(&call.name).access(), Agent::built_in("assistant").ok_or_else(|| Failure::not_found("agent"))?);
     caller.require(access)?;
     let room =
         app.rooms.open_as(caller, workflow, if access == Access::Read { Role::Viewer } else { Role::Editor }).await?;
@@ -68,7 +59,7 @@ pub async fn call(app: &Arc<App>, caller: &Caller, workflow: &str, call: ToolCal
     };
     let place = if access == Access::Edit { Some(thread::next_place(app, &room, &state).await?.0) } else { None };
 
-    let mut components = app.components.edit(call.name == save_component::NAME).await?;
+    let mut components = app.components.edit(Effect::of(&call.name) == Effect::SavesComponent).await?;
     let mut parked = Parked::new(agent, Vec::new(), state.revision);
     parked.introduce(agent, &components.library);
     let changes = parked.advance(
@@ -80,27 +71,13 @@ pub async fn call(app: &Arc<App>, caller: &Caller, workflow: &str, call: ToolCal
         &[],
     );
     if let Some(place) = place.filter(|_| turn.receipt.total > 0) {
-        let draft = Draft {
-            request_id: None,
-            step: turn_step(&turn.id),
-            origin: Origin::Turn(turn.id.clone()),
-            changes,
-            reply: None,
-        };
+        let draft = Draft::of_turn(&turn.id, changes);
         let mut stored = Stored { turn: turn.clone(), ..place };
         stored.turn.end(String::new(), Ending::Answered);
-        let writes = async {
-            Ok::<_, Failure>([
-                stored.insert(app).await?,
-                stored.update(app).await?,
-                components.writes_in(&room, &draft.step, &draft.origin)?,
-            ])
-        };
-        let writes = writes.await.inspect_err(|_| state.graph.roll_back(&draft.changes))?;
-        room.commit(&mut state, draft, writes.into_iter().flatten().collect()).await?;
-        components.publish();
-        thread::announce(&room, &stored, false);
+        let writes = stored.insert(app).await.inspect_err(|_| state.graph.roll_back(&draft.changes))?;
+        super::hop::commit_step(app, &room, &mut state, &mut stored, (draft, components), writes).await?;
     } else {
+        state.graph.roll_back(&changes);
         drop(components);
     }
     drop(state);

@@ -107,7 +107,14 @@ impl Stored {
     }
 
     pub async fn recalled(self, app: &App) -> Result<Option<Self>> {
-        Ok(recall(app, vec![self], usize::MAX).await?.pop())
+        let newest = sql!(
+            "SELECT max(position) FROM turns WHERE workflow_id = $1 AND thread_id = $2",
+            self.workflow_id.clone(),
+            self.thread()
+        );
+        let newest = app.db.row(newest).await?.and_then(|(position,): (Option<i64>,)| position).unwrap_or(0);
+        let turns = (newest - self.position).max(0) as usize + 1;
+        Ok(recall(app, vec![self], turns).await?.pop())
     }
 
     fn thread(&self) -> &str {

@@ -46,6 +46,9 @@ pub static COMMANDS: &[Command] = &[
         stage.question.set(Some(("Find out why this fails or is not ready, and fix it.", true)))
     }),
     command("Run selection", "", Needs::Any(runnable), |stage| stage.runs.start(Which::UpTo(ids(stage)))),
+    command("Run from here", "", Needs::One(runnable), |stage| {
+        ids(stage).pop().into_iter().for_each(|id| stage.runs.start(Which::From(id)))
+    }),
     command("Draw on the picture", "", Needs::One(|node| node.kind == annotation::KIND), |stage| {
         open(stage, Dialog::Annotate)
     }),
@@ -74,6 +77,10 @@ pub static COMMANDS: &[Command] = &[
     command("Bypass, or stop bypassing", "B", Needs::Any(runnable), |stage| {
         let bypassed = !selected(stage).iter().any(|node| node.bypassed);
         edit_each(stage, |node| runnable(&node).then_some(Operation::BypassNode { id: node.id, bypassed }));
+    }),
+    command("Lock, or unlock", "", Needs::Nodes(1), |stage| {
+        let locked = !selected(stage).iter().any(|node| node.locked);
+        edit_each(stage, |node| Some(Operation::lock(&node.id, locked)));
     }),
     command("Copy", "Ctrl+C", Needs::Nodes(1), |stage| browser::copy(&clipboard::text(stage))),
     command("Duplicate", "Ctrl+D", Needs::Nodes(1), clipboard::duplicate),

@@ -32,7 +32,10 @@ fn add(stage: Stage, Opening { at, wire }: Opening, kind: &Kind) {
     let position = match (&wire, at) {
         (Some(wire), _) => point - Point::new(if wire.side == Side::Input { NODE_WIDTH } else { 0.0 }, port_drop(0)),
         (None, Some(_)) => point,
-        (None, None) => stage.doc.graph(|graph| layout::free_spot(graph, point)),
+        (None, None) => stage.doc.graph(|graph| {
+            let selected = stage.selection.read_untracked().last().and_then(|id| graph.find(id));
+            layout::free_spot(graph, selected.filter(|node| !node.is_group()).map_or(point, layout::beside))
+        }),
     };
     let mut operations = vec![Operation::AddNode {
         id: id.clone(),

@@ -119,6 +119,7 @@ impl Document {
             self.tell(VIEW_ONLY.to_owned());
             return false;
         }
+        self.notice_adoption();
         let submitted = self.replica.write_value().submit(edit);
         self.signal_touched(false);
         match submitted {

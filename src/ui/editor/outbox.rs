@@ -52,6 +52,14 @@ impl Document {
         });
     }
 
+    /// Call before an edit is queued. A tab that adopts this one's edits takes them out of the storage.
+    pub(super) fn notice_adoption(self) {
+        let outbox = self.outbox.read_value();
+        if !outbox.only_in_memory && Storage::Device.keys(&outbox.storage_key).is_empty() {
+            self.replica.write_value().seal();
+        }
+    }
+
     fn store_unsaved(self) {
         let (replica, mut outbox) = (self.replica.read_value(), self.outbox.write_value());
         let unsaved: Vec<&Edit> = replica.unsaved().collect();
@@ -81,6 +89,7 @@ impl Document {
                     }
                 };
                 self.saving.set(Saving::Sending);
+                self.notice_adoption();
                 self.replica.write_value().answered(&request_id, revision);
                 self.store_unsaved();
                 self.signal_touched(false);

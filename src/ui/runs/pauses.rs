@@ -1,6 +1,6 @@
 //! What a paused run asks: leave to spend, or a review.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::prelude::*;
 
@@ -52,10 +52,18 @@ fn approval(runs: Runs, id: String, estimate: Estimate) -> AnyView {
     dialog("Go ahead with this run?".to_owned(), "question", content.into_any(), cancel)
 }
 
-fn review(runs: Runs, id: String, Review { node, title, items }: Review) -> AnyView {
-    let all = StoredValue::new(items.iter().map(|candidate| candidate.key.clone()).collect::<BTreeSet<_>>());
+fn review(runs: Runs, id: String, Review { node, title, mut items }: Review) -> AnyView {
+    // Equal items have one key, and so one decision.
+    let mut copies: BTreeMap<String, usize> = BTreeMap::new();
+    items.retain(|candidate| *copies.entry(candidate.key.clone()).and_modify(|copies| *copies += 1).or_insert(1) == 1);
+    let (all, copies) = (StoredValue::new(copies.keys().cloned().collect::<BTreeSet<_>>()), StoredValue::new(copies));
     let (ticked, id, node) = (RwSignal::new(all.get_value()), StoredValue::new(id), StoredValue::new(node));
     let candidate = move |Candidate { key, label, item }: Candidate| {
+        let label = match copies.read_value()[&key] {
+            1 if label.is_empty() => "Approve".to_owned(),
+            1 => label,
+            copies => format!("{copies} equal items"),
+        };
         let key = StoredValue::new(key);
         let toggle = move |event| {
             _ = if event_target_checked(&event) {
@@ -67,7 +75,7 @@ fn review(runs: Runs, id: String, Review { node, title, items }: Review) -> AnyV
         view! {
             <label>
                 {shown(&item, item.medium() != crate::domain::catalog::Medium::Image)}
-                <span class="check"><input type="checkbox" prop:checked=move || ticked.read().contains(&key.get_value()) on:change=toggle />{if label.is_empty() { "Approve".to_owned() } else { label }}</span>
+                <span class="check"><input type="checkbox" prop:checked=move || ticked.read().contains(&key.get_value()) on:change=toggle />{label}</span>
             </label>
         }
     };
@@ -85,7 +93,7 @@ fn review(runs: Runs, id: String, Review { node, title, items }: Review) -> AnyV
             {button("link", "None", move || ticked.set(BTreeSet::new()))}
             <span class="spacer"></span>
             {button("button", "Stop run", move || runs.follow(None, stop_run(id.get_value())))}
-            <button class="button primary" on:click=go_on>{move || format!("Continue with {}", ticked.read().len())}</button>
+            <button class="button primary" on:click=go_on>{move || format!("Continue with {}", ticked.read().iter().map(|key| copies.read_value()[key]).sum::<usize>())}</button>
         </footer>
     };
     dialog(title, "review", content.into_any(), move || runs.review_open.set(false))

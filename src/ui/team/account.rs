@@ -110,7 +110,7 @@ fn people_list(people: People) -> AnyView {
             Ok("Send them this link. It works once, within a week.")
         })
     };
-    let row = move |Person { email, name, admin, disabled, invited }| {
+    let row = move |Person { email, name, admin, disabled, invited, is_you }| {
         let email = StoredValue::new(email);
         let update = move |admin, disabled| {
             outcome.follow(async move {
@@ -121,6 +121,7 @@ fn people_list(people: People) -> AnyView {
         };
         let actions = match invited {
             true => button("button small", "Withdraw", move || update(false, true)),
+            false if is_you => view! { <span class="quiet">"You"</span> }.into_any(),
             false => view! {
                 {form::check("Administrator", Bound::new(move || admin, move |admin| update(admin, disabled)))}
                 {button("button small", if disabled { "Enable" } else { "Disable" }, move || update(admin, !disabled))}

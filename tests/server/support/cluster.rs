@@ -26,6 +26,6 @@ impl Server {
     }
 
     pub fn worker(&self) -> Self {
-        Self::launch(&["worker"], new_folder(), self.environment.clone())
+        Self::launch(&[], &["worker"], new_folder(), self.environment.clone())
     }
 }

@@ -175,6 +175,10 @@ impl Fake {
         self.received.lock().clone()
     }
 
+    pub fn forget_requests(&self) {
+        self.received.lock().clear();
+    }
+
     pub fn count(&self) -> usize {
         self.received.lock().len()
     }

@@ -1,5 +1,6 @@
 mod cluster;
 mod fake;
+mod load;
 mod people;
 mod runs;
 mod server;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 pub use cluster::*;
 pub use fake::*;
+pub use load::*;
 pub use people::*;
 use serde_json::{Value, json};
 pub use server::*;

@@ -19,10 +19,19 @@ pub static CLIENT: LazyLock<reqwest::Client> = LazyLock::new(|| {
 });
 
 pub fn hopwire() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hopwire"));
-    command.env_clear();
+    hopwire_under(&[])
+}
+
+/// `wrapper` is a command that runs its arguments.
+fn hopwire_under(wrapper: &[&str]) -> Command {
+    let binary = std::env::var("HOPWIRE_BIN").unwrap_or(env!("CARGO_BIN_EXE_hopwire").to_owned());
+    let words = [wrapper, &[&binary]].concat();
+    let mut command = Command::new(words[0]);
+    command.args(&words[1..]).env_clear();
     command
 }
+
+const SERVE: &[&str] = &["serve", "--addr", "127.0.0.1:0"];
 
 pub struct Server {
     /// First, so that it ends before its folder goes.
@@ -104,18 +113,32 @@ impl Server {
     }
 
     pub fn start_in(folder: TempDir, environment: Environment) -> Self {
-        Self::launch(&["serve", "--addr", "127.0.0.1:0"], folder, environment)
+        Self::launch(&[], SERVE, folder, environment)
     }
 
-    pub fn launch(command: &'static [&'static str], folder: TempDir, environment: Environment) -> Self {
-        let (process, printed) = Self::spawn(command, &folder, &environment);
+    pub fn start_under(wrapper: &[&str], environment: Environment) -> Self {
+        Self::launch(wrapper, SERVE, new_folder(), environment)
+    }
+
+    pub fn launch(
+        wrapper: &[&str],
+        command: &'static [&'static str],
+        folder: TempDir,
+        environment: Environment,
+    ) -> Self {
+        let (process, printed) = Self::spawn(wrapper, command, &folder, &environment);
         let mut server = Self { api: Api::default(), folder, environment, process, printed, command };
         server.wait_until_ready();
         server
     }
 
-    fn spawn(command: &[&str], folder: &TempDir, environment: &Environment) -> (Reaped, BufReader<ChildStdout>) {
-        let mut program = hopwire();
+    fn spawn(
+        wrapper: &[&str],
+        command: &[&str],
+        folder: &TempDir,
+        environment: &Environment,
+    ) -> (Reaped, BufReader<ChildStdout>) {
+        let mut program = hopwire_under(wrapper);
         program.args(command).arg("--data-dir").arg(folder.path()).envs(environment.clone());
         let mut process = Reaped(program.stdout(Stdio::piped()).spawn().unwrap());
         let printed = BufReader::new(process.0.stdout.take().unwrap());
@@ -142,8 +165,19 @@ impl Server {
 
     pub fn kill_and_restart(&mut self) {
         self.kill();
-        (self.process, self.printed) = Self::spawn(self.command, &self.folder, &self.environment);
+        (self.process, self.printed) = Self::spawn(&[], self.command, &self.folder, &self.environment);
         self.wait_until_ready();
+    }
+
+    pub fn folder_as_it_sees_it(&self) -> std::path::PathBuf {
+        format!("/proc/{}/root{}", self.process.0.id(), self.folder.path().display()).into()
+    }
+
+    /// Resident bytes.
+    pub fn memory_in_use(&self) -> u64 {
+        let size =
+            Command::new("ps").args(["-o", "rss=", "-p", &self.process.0.id().to_string()]).output().unwrap().stdout;
+        String::from_utf8(size).unwrap().trim().parse::<u64>().unwrap() << 10
     }
 
     pub fn terminate(&self) {
@@ -188,6 +222,11 @@ impl Api {
 
     pub fn with(&self, header: &'static str, value: String) -> Self {
         Self { address: self.address.clone(), credential: Some((header, value)) }
+    }
+
+    /// Sends this caller, and every copy of it, to another server.
+    pub fn follow(&self, server: &Api) {
+        *self.address.lock() = server.url("");
     }
 
     /// The same person, on another server.

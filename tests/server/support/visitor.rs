@@ -18,11 +18,15 @@ impl Api {
     pub async fn chatbot(&self, extra: Value) -> Visitor {
         let created =
             self.ok("chatbots/create", merged(json!({"name": "Shop", "instructions": "Be kind."}), extra)).await;
-        Visitor { api: self.clone(), bot: created["id"].as_str().unwrap().to_owned(), cookie: Arc::default() }
+        Visitor::of(self, created["id"].as_str().unwrap())
     }
 }
 
 impl Visitor {
+    pub fn of(api: &Api, bot: &str) -> Self {
+        Self { api: api.clone(), bot: bot.to_owned(), cookie: Arc::default() }
+    }
+
     pub fn another(&self) -> Self {
         Self { cookie: Arc::default(), ..self.clone() }
     }
@@ -44,11 +48,13 @@ impl Visitor {
     }
 
     pub async fn send(&self, request: reqwest::RequestBuilder) -> reqwest::Response {
-        let response = request.send().await.unwrap();
+        request.send().await.inspect(|response| self.keep_cookie(response)).unwrap()
+    }
+
+    pub fn keep_cookie(&self, response: &reqwest::Response) {
         if let Some(cookie) = response.headers().get("set-cookie") {
             *self.cookie.lock() = cookie.to_str().unwrap().split(';').next().unwrap().to_owned();
         }
-        response
     }
 
     pub async fn post(&self, path: &str, body: Value) -> (u16, Value) {

@@ -2,6 +2,7 @@
 
 use super::names;
 use super::phrase::{commands, skip_last_word, skip_word, splits, strip_word, unquote};
+use crate::domain::catalog::Kind;
 use crate::domain::catalog::{Control, Setting};
 use crate::domain::graph::{End, Graph, Node, Operation, Refusal, Rules, apply};
 use crate::domain::templates::{TEMPLATES, Template};
@@ -111,7 +112,11 @@ impl Session {
             match word {
                 "called" | "named" => title = Some(unquote(argument).to_owned()),
                 "after" => extras.push(Operation::connect(&self.end(argument)?, &id)),
-                "before" => extras.push(Operation::connect(&id, &self.end(argument)?)),
+                "before" => {
+                    let target = self.end(argument)?;
+                    extras.extend(self.feeder(End::parse(&target), kind).map(|from| Operation::connect(&from, &id)));
+                    extras.push(Operation::connect(&id, &target));
+                }
                 "between" => {
                     let (from, to) = self.ends(argument, &["and"])?;
                     extras.extend([
@@ -134,6 +139,17 @@ impl Session {
         })?;
         self.focus = vec![id];
         extras.into_iter().try_for_each(|operation| self.perform(operation))
+    }
+
+    /// The source whose wire a new node of `kind` would replace at `target`, if the new node can take it in.
+    fn feeder(&self, target: End, kind: &Kind) -> Option<String> {
+        let (node, made) = (self.graph.find(target.id)?, kind.outputs.first()?.medium);
+        let inputs = node.inputs();
+        let input =
+            inputs.iter().find(|port| target.port.is_none_or(|named| named == port.name) && port.medium.fits(made))?;
+        let edge = self.graph.incoming(node.key).iter().find(|edge| edge.input == input.name && !input.many)?;
+        let given = self.graph.node(edge.from)?.outputs().iter().find(|port| port.name == edge.output)?.medium;
+        kind.inputs.first()?.medium.fits(given).then(|| self.graph.ends(edge).0)
     }
 
     /// `node` or `node.port`.

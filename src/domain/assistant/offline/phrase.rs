@@ -47,10 +47,16 @@ pub fn splits<'a>(text: &'a str, words: &'a [&'a str]) -> impl Iterator<Item = (
 pub fn commands<'a>(text: &'a str, verbs: &[&str]) -> Vec<&'a str> {
     let mut found = Vec::new();
     let mut start = 0;
+    // What follows a run of white space is worked out once for the whole run.
+    let (mut rest, mut after_and, mut after_break) = (text, None, None);
     for (at, letter) in unquoted(text).filter(|(_, letter)| matches!(letter, '\n' | ';' | ' ')) {
-        let rest = text[at + 1..].trim_start();
-        let next = strip_word(rest, &["and then", "then", "and"]).or((letter != ' ').then_some(rest));
-        if let Some(next) = next.filter(|next| at >= start && strip_word(next, verbs).is_some()) {
+        if at >= text.len() - rest.len() {
+            rest = text[at + 1..].trim_start();
+            let is_command = |next: &&str| strip_word(next, verbs).is_some();
+            after_and = strip_word(rest, &["and then", "then", "and"]).filter(is_command);
+            after_break = Some(rest).filter(is_command);
+        }
+        if let Some(next) = after_and.or(after_break.filter(|_| letter != ' ')).filter(|_| at >= start) {
             found.push(text[start..at].trim().trim_end_matches(','));
             start = text.len() - next.len();
         }

@@ -44,6 +44,7 @@ fn plain_commands_edit_the_graph() {
             "add a photo, then connect it to Text to picture",
             r#"shot = generate_image(prompt: idea, images: [image], title: "Text to picture"); image = image()"#,
         ),
+        ("add a crop before Output", "out = output(value: crop); crop = crop(image: shot)"),
         ("connect Prompt to out.value", "out = output(value: idea)"),
         ("disconnect Text to picture from the output node", "out = output()"),
         (

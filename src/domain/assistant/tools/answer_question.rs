@@ -29,6 +29,7 @@ pub static TOOL: Tool = Tool {
         let question = json!({"type": "string", "description": "In English, as the manual is."});
         json!({"type": "object", "properties": {"question": question}, "required": ["question"]})
     },
+    effect: super::Effect::Reads,
     busy: "Looking it up",
     done: "Looked it up in the manual",
     describe: |arguments| text(arguments, "question").to_owned(),

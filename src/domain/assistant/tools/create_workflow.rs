@@ -12,6 +12,7 @@ pub static TOOL: Tool = Tool {
     description: "Adds several new nodes and their wires to the canvas. Give either graph or template. \
         The graph may take wires from nodes that exist already, by their ids.",
     parameters,
+    effect: super::Effect::EditsWorkflow,
     busy: "Building the workflow",
     done: "Built the workflow",
     describe: |arguments| {

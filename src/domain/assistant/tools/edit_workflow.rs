@@ -14,6 +14,7 @@ pub static TOOL: Tool = Tool {
         the node's wires too. Connecting to an occupied single input replaces its wire. \
         group takes id, title and nodes; ungroup takes nodes; tidy lays out nodes, or all.",
     parameters,
+    effect: super::Effect::EditsWorkflow,
     busy: "Editing the workflow",
     done: "Edited the workflow",
     describe,

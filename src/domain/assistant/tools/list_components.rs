@@ -10,6 +10,7 @@ pub static TOOL: Tool = Tool {
     name: "list_components",
     description: "Lists the code components, with their props and slots; only those that hold every word of query, if it is given.",
     parameters: || json!({"type": "object", "properties": {"query": {"type": "string"}}}),
+    effect: super::Effect::Reads,
     busy: "Listing the components",
     done: "Listed the components",
     describe: |written| text(written, "query").to_owned(),

@@ -7,6 +7,8 @@ use serde_json::Value;
 
 pub use workbench::Workbench;
 
+use crate::domain::team::Access;
+
 macro_rules! tools {
     ($($name:ident),* $(,)?) => {
         $(pub mod $name;)*
@@ -25,12 +27,41 @@ pub struct Tool {
     pub description: &'static str,
     /// A JSON Schema that every provider accepts: inlined, with no unions and no free-form maps.
     pub parameters: fn() -> Value,
+    pub effect: Effect,
     /// Shown while the call is under way, and once it is done.
     pub busy: &'static str,
     pub done: &'static str,
     /// The arguments in words. They are unchecked at this point.
     describe: fn(&Value) -> String,
     run: fn(&mut Workbench, &Value) -> Result<String, String>,
+}
+
+/// Decides who may call a tool, and what is locked while it works.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Reads,
+    EditsWorkflow,
+    SavesComponent,
+    Runs,
+}
+
+impl Effect {
+    /// A tool that does not exist only gets an error.
+    pub fn of(tool: &str) -> Self {
+        named(tool).map_or(Self::Reads, |tool| tool.effect)
+    }
+
+    pub fn access(self) -> Access {
+        match self {
+            Self::Reads => Access::Read,
+            Self::EditsWorkflow | Self::SavesComponent => Access::Edit,
+            Self::Runs => Access::Run,
+        }
+    }
+}
+
+pub fn named(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().copied().find(|tool| tool.name == name)
 }
 
 fn arguments<T: DeserializeOwned>(value: &Value) -> Result<T, String> {

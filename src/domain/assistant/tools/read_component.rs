@@ -6,6 +6,7 @@ pub static TOOL: Tool = Tool {
     name: "read_component",
     description: "Gives a code component's props, slots, HTML and CSS.",
     parameters: || json!({"type": "object", "properties": {"id": {"type": "string"}}, "required": ["id"]}),
+    effect: super::Effect::Reads,
     busy: "Reading the component",
     done: "Read the component",
     describe: |written| text(written, "id").to_owned(),

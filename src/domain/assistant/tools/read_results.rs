@@ -17,6 +17,7 @@ pub static TOOL: Tool = Tool {
         let look = json!({"type": "boolean", "description": "Shows you the first four pictures of those nodes, or of the result nodes."});
         json!({"type": "object", "properties": {"nodes": node_list("Node ids."), "look": look}})
     },
+    effect: super::Effect::Reads,
     busy: "Reading the results",
     done: "Read the results",
     describe: |written| named_nodes(written, "nodes", "All nodes"),

@@ -16,6 +16,7 @@ pub static TOOL: Tool = Tool {
     description: "Searches and reads the workflow as it is now. With ids, shows those nodes whole and what they feed. \
         Otherwise lists the nodes whose id, kind, title or settings hold every word of query; all nodes if there is no query.",
     parameters,
+    effect: super::Effect::Reads,
     busy: "Reading the workflow",
     done: "Read the workflow",
     describe,

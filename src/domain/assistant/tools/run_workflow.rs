@@ -19,6 +19,7 @@ pub static TOOL: Tool = Tool {
         let again = json!({"type": "boolean", "description": "Has the targets, which must be generators, make a new take although nothing changed."});
         json!({"type": "object", "properties": {"targets": targets, "again": again}})
     },
+    effect: super::Effect::Runs,
     busy: "Running the workflow",
     done: "Asked for a run",
     describe: |written| named_nodes(written, "targets", "The whole workflow"),

@@ -4,12 +4,11 @@ use super::{Tool, Workbench, arguments, text};
 use crate::domain::components::{Component, Fault, PropType, kinds};
 use crate::domain::words::clip;
 
-pub const NAME: &str = "save_component";
-
 pub static TOOL: Tool = Tool {
-    name: NAME,
+    name: "save_component",
     description: "Creates a code component, or replaces the one with this id.",
     parameters,
+    effect: super::Effect::SavesComponent,
     busy: "Saving the component",
     done: "Saved the component",
     describe: |written| ["name", "html", "css"].map(|name| text(written, name)).join("\n"),

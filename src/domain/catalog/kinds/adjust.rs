@@ -11,5 +11,7 @@ pub static KIND: Kind = Kind {
         Setting::number("saturation", "Colour", [-100, 100], Some(0), "Saturation, in percent."),
         Setting::number("hue", "Hue", [-180, 180], Some(0), "In degrees."),
     ],
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::tone::adjust(job)?.alone()),
     ..FILTER
 };

@@ -15,5 +15,7 @@ pub static KIND: Kind = Kind {
             .then_some("Its marks cannot be read. Draw them again.")
     },
     preview: Preview::Large,
+    #[cfg(feature = "ssr")]
+    paint: Some(pixels::marks::annotate),
     ..FILTER
 };

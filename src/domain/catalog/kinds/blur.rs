@@ -9,5 +9,7 @@ pub static KIND: Kind = Kind {
         Setting::choice("mode", "Mode", &["blur", "sharpen"], "Sharpen is an unsharp mask."),
         Setting::number("radius", "Radius", [1, 200], Some(3), "In pixels."),
     ],
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::tone::blur(job)?.alone()),
     ..FILTER
 };

@@ -19,5 +19,7 @@ pub static KIND: Kind = Kind {
         Setting::number("opacity", "Opacity", [0, 100], Some(100), "In percent."),
         LISTS,
     ],
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::layers::composite(job)?.alone()),
     ..FILTER
 };

@@ -12,5 +12,7 @@ pub static KIND: Kind = Kind {
         Setting::number("gap", "Gap", [0, 512], Some(16), "In pixels."),
         Setting::new("colour", "Paper", Control::Colour { default: "#ffffff" }, "The background."),
     ],
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::layers::contact_sheet(job)?.alone()),
     ..FILTER
 };

@@ -16,5 +16,7 @@ pub static KIND: Kind = Kind {
         Setting::number("quality", "Quality", [1, 100], Some(85), "For JPEG and WebP; 100 makes a WebP lossless."),
         Setting::number("delay", "Delay", [20, 60_000], Some(500), "Milliseconds for each frame of a GIF."),
     ],
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| Ok(vec![pixels::convert(job)?])),
     ..FILTER
 };

@@ -12,5 +12,7 @@ pub static KIND: Kind = Kind {
         Setting::number("height", "Height", PIXELS, None, "Unset means the rest of the picture."),
     ],
     problem: |node, _| node.settings.is_empty().then_some("Set the box to keep."),
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::geometry::crop(job)?.alone()),
     ..FILTER
 };

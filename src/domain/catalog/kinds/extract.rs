@@ -14,7 +14,7 @@ pub static KIND: Kind = Kind {
         Setting::text("pattern", "Pattern", 1, r"Such as #(\w+) or $.items[*].name"),
     ],
     problem: |node, _| node.text("pattern").is_empty().then_some("Write a pattern."),
-    work: Work::Lookup,
+    work: Work::Lookup(Lookup::Extract),
     fans_out: true,
     preview: Preview::Lines,
     ..Kind::BLANK

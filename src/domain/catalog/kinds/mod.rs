@@ -21,8 +21,10 @@ mod prelude {
     pub use crate::domain::catalog::Medium::{Any, Audio, Component, Image, Table, Text, Video};
     pub use crate::domain::catalog::setting::{LISTS, MODEL};
     pub use crate::domain::catalog::{
-        Category, Control, Kind, Port, Preview, Setting, Task, Work, named_ports, variables,
+        Category, Control, Kind, Lookup, Port, Preview, Setting, Task, Work, named_ports, variables,
     };
+    #[cfg(feature = "ssr")]
+    pub use crate::domain::pixels;
     pub use crate::domain::run::{Call, Item, Produced, one};
 
     pub const PIXELS: [i64; 2] = [1, 16_384];

@@ -16,7 +16,7 @@ pub static KIND: Kind = Kind {
         Setting::text("description", "Description", 2, "For search engines. Wired text takes its place."),
         LISTS,
     ],
-    work: Work::Lookup,
+    work: Work::Lookup(Lookup::Block),
     preview: Preview::Gallery,
     ..Kind::BLANK
 };

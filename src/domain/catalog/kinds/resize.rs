@@ -8,6 +8,7 @@ pub static KIND: Kind = Kind {
     settings: &[
         Setting::number("width", "Width", PIXELS, None, "In pixels."),
         Setting::number("height", "Height", PIXELS, None, "In pixels."),
+        Setting::number("percent", "Percent", [1, 1_000], None, "Of its size, if neither side is given."),
         Setting::choice(
             "fit",
             "Fit",
@@ -15,6 +16,13 @@ pub static KIND: Kind = Kind {
             "With both sides given, cover crops, contain fits inside and fill stretches.",
         ),
     ],
-    problem: |node, _| node.number("width").or(node.number("height")).is_none().then_some("Set a width or a height."),
+    problem: |node, _| {
+        ["width", "height", "percent"]
+            .iter()
+            .all(|side| node.number(side).is_none())
+            .then_some("Set a width or a height.")
+    },
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::geometry::resize(job)?.alone()),
     ..FILTER
 };

@@ -9,5 +9,7 @@ pub static KIND: Kind = Kind {
         Setting::choice("degrees", "Degrees", &["0", "90", "180", "270"], "Clockwise."),
         Setting::choice("flip", "Flip", &["none", "horizontal", "vertical"], "Done after turning."),
     ],
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::geometry::rotate(job)?.alone()),
     ..FILTER
 };

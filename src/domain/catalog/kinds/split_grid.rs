@@ -11,5 +11,7 @@ pub static KIND: Kind = Kind {
         Setting::number("rows", "Rows", [1, 32], Some(2), "Tiles down."),
     ],
     fans_out: true,
+    #[cfg(feature = "ssr")]
+    paint: Some(pixels::geometry::split_grid),
     ..FILTER
 };

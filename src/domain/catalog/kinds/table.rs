@@ -12,7 +12,7 @@ pub static KIND: Kind = Kind {
     ],
     outputs_for: Some(|node| named_ports(node.text("columns").lines(), Text)),
     problem: |node, _| node.text("asset").is_empty().then_some("Choose a spreadsheet."),
-    work: Work::Lookup,
+    work: Work::Lookup(Lookup::Table),
     fans_out: true,
     preview: Preview::Lines,
     ..Kind::BLANK

@@ -23,5 +23,7 @@ pub static KIND: Kind = Kind {
     problem: |node, wired| {
         (node.text("text").trim().is_empty() && !wired("text")).then_some("Write the text, or connect it.")
     },
+    #[cfg(feature = "ssr")]
+    paint: Some(|job| pixels::lettering::overlay(job)?.alone()),
     ..FILTER
 };

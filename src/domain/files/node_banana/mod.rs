@@ -2,13 +2,14 @@
 
 mod marks;
 mod nodes;
+mod routers;
 mod wires;
 
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-pub use self::nodes::is_its_type;
+pub use self::nodes::{is_gate, is_its_type};
 use super::{FileNode, WorkflowFile};
 use crate::domain::graph::{GROUP_KIND, Point};
 use crate::domain::protocol::Uploaded;
@@ -69,6 +70,8 @@ impl Source<'_> {
 
 pub fn convert(json: &Value, media: Media) -> (WorkflowFile, Vec<String>) {
     let file = WorkflowFile { name: clip(text(&json["name"]), 190), ..WorkflowFile::default() };
+    let bundles = routers::bundles(json);
+    let edges = routers::straight_edges(json, &bundles);
     let (sources, ids, made, problems) = Default::default();
     let (mut all, mut order) = (Conversion { sources, media, file, ids, made, problems }, Vec::new());
     for node in items(&json["nodes"]) {
@@ -86,10 +89,15 @@ pub fn convert(json: &Value, media: Media) -> (WorkflowFile, Vec<String>) {
             incoming: Vec::new(),
             outgoing: Vec::new(),
         };
+        if bundles.contains_key(old) {
+            all.problems
+                .push(format!("The router {} is gone, and its wires go straight to what it fed.", source.name()));
+            continue;
+        }
         all.sources.insert(old, source);
         order.push(old);
     }
-    for edge in items(&json["edges"]) {
+    for edge in edges.iter().map(|edge| &**edge) {
         let (from, to) = (text(&edge["source"]), text(&edge["target"]));
         match all.sources.get(from).zip(all.sources.get(to)) {
             None => all.problems.push(format!(
@@ -144,6 +152,13 @@ impl Conversion<'_> {
     fn push(&mut self, node: FileNode) {
         self.made.insert(node.id.clone(), self.file.nodes.len());
         self.file.nodes.push(node);
+    }
+
+    /// A node that Hopwire needs beside `source`, in its group. Returns its id.
+    fn push_beside(&mut self, source: &Source, suffix: &str, node: FileNode) -> String {
+        let id = self.new_id(&format!("{}-{suffix}", source.id));
+        self.push(FileNode { id: id.clone(), group: self.file.nodes[self.made[&source.id]].group.clone(), ..node });
+        id
     }
 
     /// Returns the new ids by the old.

@@ -21,6 +21,11 @@ pub fn is_its_type(name: &str) -> bool {
     TYPES.split(' ').any(|known| known == name)
 }
 
+/// Whether a type that Hopwire lacks hands on its input unchanged.
+pub fn is_gate(name: &str) -> bool {
+    matches!(name, "switch" | "conditionalSwitch")
+}
+
 /// Settings that are null or blank are left out.
 pub(super) fn of_kind<const N: usize>(kind: &str, settings: [(&str, Value); N]) -> FileNode {
     let set = settings.into_iter().filter(|(_, value)| !value.is_null() && *value != "");
@@ -44,6 +49,11 @@ pub(super) fn grid_cells<'a>(sources: &Sources<'a>) -> HashMap<&'a str, Cell> {
 pub(super) fn array_item(edge: &Value, source: &Source) -> Option<u64> {
     (source.kind == "array" && source.data["batchMode"] != true)
         .then(|| super::number(&edge["data"]["arrayItemIndex"]).map_or(0, |index| index as u64).min(9_999))
+}
+
+/// The comment that keeps a text which wired text replaces.
+fn last_text(typed: Option<&str>) -> String {
+    typed.map(|typed| format!("Its text when it was saved: {}", clip(typed, 9_000))).unwrap_or_default()
 }
 
 fn without_secrets(value: &Value) -> Value {
@@ -80,9 +90,12 @@ impl Conversion<'_> {
         for name in names {
             match (self.media)(name) {
                 Ok(Uploaded { asset, medium, .. }) => {
-                    let (id, title) =
-                        (self.new_id(&format!("{}-file", source.id)), Some(format!("From {}", source.name())));
-                    self.push(FileNode { id, title, ..of_kind(medium.name(), [("asset", asset.into())]) });
+                    let title = Some(format!("From {}", source.name()));
+                    self.push_beside(
+                        source,
+                        "file",
+                        FileNode { title, ..of_kind(medium.name(), [("asset", asset.into())]) },
+                    );
                 }
                 Err(reason) => self.problems.push(format!("A file of {} did not carry over. {reason}", source.name())),
             }
@@ -181,9 +194,7 @@ impl Conversion<'_> {
         if let Some((_, index)) = cell {
             return of_kind("pick", [("position", (index + 1).into())]);
         }
-        if ["nanoBanana", "annotation", "imageResize", "removeBackground"].contains(&source.kind)
-            && !data["mode"].eq("scale")
-        {
+        if ["nanoBanana", "annotation", "imageResize", "removeBackground"].contains(&source.kind) {
             self.keep_files(source, "outputImage", "imageHistory");
         }
         match source.kind {
@@ -200,13 +211,7 @@ impl Conversion<'_> {
                     _ => of_kind("join", [("separator", wires::PARAGRAPHS.into())]),
                 };
                 let typed = Some(text(&data["prompt"])).filter(|typed| !typed.is_empty());
-                FileNode {
-                    title: Some("Prompt".to_owned()),
-                    comment: typed
-                        .map(|typed| format!("Its text when it was saved: {}", clip(typed, 9_000)))
-                        .unwrap_or_default(),
-                    ..node
-                }
+                FileNode { title: Some("Prompt".to_owned()), comment: last_text(typed), ..node }
             }
             "promptConstructor" => of_kind("template", [("text", wires::template(source, all).into())]),
             "array" if data["splitMode"] == "regex" => {
@@ -251,12 +256,21 @@ impl Conversion<'_> {
                 }
                 // A run copies the wired text into inputPrompt. In a node that never ran, the author wrote it.
                 let mut texts = feeders().filter(|(edge, feeder)| wires::is_text(edge, feeder)).peekable();
-                let is_own = output.is_empty()
-                    && data["status"] != "error"
+                let is_unwired = !typed.is_empty()
                     && texts.peek().is_some()
-                    && texts.all(|(_, feeder)| feeder.data["prompt"] != typed);
+                    && texts.all(|(_, feeder)| feeder.data["prompt"] != typed && feeder.data["outputText"] != typed);
+                let is_own = is_unwired && output.is_empty() && data["status"] != "error";
+                if is_own {
+                    self.problems.push(format!(
+                        "{} had a prompt of its own as well as wired text. That prompt is now its instructions.",
+                        source.name()
+                    ));
+                }
                 let system = [text(&data["systemPrompt"]), if is_own { typed } else { "" }].join("\n\n");
-                of_kind("generate_text", [("model", self.model(source)), ("system", system.trim().into())])
+                FileNode {
+                    comment: last_text(Some(typed).filter(|_| is_unwired && !is_own)),
+                    ..of_kind("generate_text", [("model", self.model(source)), ("system", system.trim().into())])
+                }
             }
             "generateVideo" => {
                 self.keep_files(source, "outputVideo", "videoHistory");
@@ -307,7 +321,8 @@ impl Conversion<'_> {
                 "resize",
                 [("width", data["maxEdge"].clone()), ("height", data["maxEdge"].clone()), ("fit", "contain".into())],
             ),
-            "imageResize" if data["mode"] != "scale" => {
+            "imageResize" if data["mode"] == "scale" => of_kind("resize", [("percent", data["scalePct"].clone())]),
+            "imageResize" => {
                 let fit = ["cover", "contain"].into_iter().find(|fit| data["fit"] == *fit).unwrap_or("fill");
                 of_kind(
                     "resize",
@@ -319,15 +334,18 @@ impl Conversion<'_> {
             "output" => of_kind("output", []),
             "outputGallery" => of_kind("gallery", []),
             "imageCompare" => of_kind("compare", []),
-            "router" if source.incoming.len() == 1 => {
-                FileNode { title: Some("Router".to_owned()), ..of_kind("collect", []) }
-            }
+            "router" => FileNode { title: Some("Router".to_owned()), ..of_kind("collect", []) },
             other => {
                 self.problems.push(format!(
                     "{} is a {} node, which Hopwire lacks. A placeholder keeps its data and its wires.",
                     source.name(),
                     clip(other, 60)
                 ));
+                let saved = |field| (self.media)(Some(text(&data[field])).filter(|named| !named.is_empty())?).ok();
+                let saved = ["outputImage", "outputVideo", "outputAudio"].into_iter().find_map(saved);
+                if let Some(file) = saved {
+                    self.keep(source, vec![one(Item::file(&file.asset, file.medium))], 0);
+                }
                 let names = |edges: &[&Value], field| {
                     edges.iter().map(|edge| wires::handle(edge, field)).collect::<Vec<_>>().join("\n")
                 };

@@ -54,11 +54,9 @@ impl Conversion<'_> {
     }
 
     /// Adds a node in front of `target`, fed by `sources`, and returns its id.
-    fn helper(&mut self, target: &Source, mut node: FileNode, sources: Vec<String>) -> String {
-        node.id = self.new_id(&format!("{}-{}", target.id, node.kind));
-        let id = node.id.clone();
+    fn helper(&mut self, target: &Source, node: FileNode, sources: Vec<String>) -> String {
+        let id = self.push_beside(target, &node.kind.clone(), node);
         sources.into_iter().for_each(|from| self.connect(from, id.clone()));
-        self.push(node);
         id
     }
 

@@ -47,6 +47,7 @@ impl Edit<'_> {
         nodes.retain(|node| !self.graph.is_pinned(node) && self.rules.check_changeable(self.graph, node).is_ok());
         let groups: BTreeSet<_> =
             nodes.iter().filter_map(|node| self.graph.group_of(node)).map(|group| group.key).collect();
+        self.weight += nodes.len() * 2 * super::CHANGE_WEIGHT;
         let moves = tidy(self.graph, &nodes).into_iter().map(|(key, place)| (key, Field::Position, json!(place)));
         // A frame without a size fits its nodes.
         for (key, field, value) in moves.chain(groups.into_iter().map(|key| (key, Field::Size, json!(None::<Point>)))) {

@@ -13,6 +13,9 @@ use crate::domain::components;
 use crate::domain::words::{choices, clip};
 
 const MAX_OPERATIONS: usize = 200_000;
+const MAX_REASONS: usize = 1_000;
+const MAX_WEIGHT: usize = 100 << 20;
+const CHANGE_WEIGHT: usize = 500;
 const MAX_NODES: usize = 20_000;
 const MAX_ID_CHARS: usize = 64;
 const MAX_TITLE_CHARS: usize = 200;
@@ -57,14 +60,31 @@ pub fn apply(graph: &mut Graph, operations: &[Operation], rules: &Rules) -> Resu
         let reason = format!("A batch holds at most {MAX_OPERATIONS} operations. Send it in parts.");
         return Err(Refusal(vec![Note { index: MAX_OPERATIONS, reason }]));
     }
-    let mut edit = Edit { graph, rules, result: Applied::default(), unplaced: Vec::new(), index: 0 };
+    let mut edit = Edit { graph, rules, result: Applied::default(), unplaced: Vec::new(), index: 0, weight: 0 };
     let mut wrong = Vec::new();
     for (index, operation) in operations.iter().enumerate() {
         edit.index = index;
+        let before = edit.result.changes.len();
         match edit.perform(operation) {
             Ok(()) => edit.result.applied += 1,
+            Err(Obstacle::Wrong(_)) if wrong.len() >= MAX_REASONS => {
+                wrong.push(Note { index, reason: "It is wrong too.".to_owned() })
+            }
             Err(Obstacle::Wrong(reason)) => wrong.push(Note { index, reason }),
-            Err(Obstacle::Overtaken(reason)) => edit.result.skipped.push(Note { index, reason }),
+            Err(Obstacle::Overtaken(reason)) => {
+                edit.graph.roll_back(&edit.result.changes.split_off(before));
+                edit.result.skipped.push(Note { index, reason });
+            }
+        }
+        if edit.weight > MAX_WEIGHT {
+            wrong.push(Note {
+                index,
+                reason: format!("A batch changes at most {} MB. Send it in parts.", MAX_WEIGHT >> 20),
+            });
+        }
+        // An import keeps what is right, and so needs to know all that is wrong.
+        if edit.weight > MAX_WEIGHT || (wrong.len() >= MAX_REASONS && !rules.is_importer()) {
+            break;
         }
     }
     if !wrong.is_empty() {
@@ -81,6 +101,8 @@ struct Edit<'a> {
     result: Applied,
     unplaced: Vec<Key>,
     index: usize,
+    /// About the bytes that its changes to fields take, which a short operation can make many of.
+    weight: usize,
 }
 
 impl Edit<'_> {
@@ -231,6 +253,8 @@ impl Edit<'_> {
             if self.rules.field_overtaken(key, &field) {
                 return Err(overtaken(&format!("changed the {} of", field.name()), node));
             }
+            self.weight += CHANGE_WEIGHT
+                + [&before, &after].iter().filter_map(|value| value.as_str()).map(str::len).sum::<usize>();
             changes.push(Change::FieldSet { node: key, field, before, after });
         }
         changes.into_iter().for_each(|change| self.record(change));

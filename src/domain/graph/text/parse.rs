@@ -7,6 +7,9 @@ use crate::domain::catalog::Kind;
 use crate::domain::graph::{End, Graph, Operation, Settings};
 use crate::domain::words::clip;
 
+/// Each wire holds a copy of its node's id and its input's name.
+const MAX_NAME_BYTES: usize = 400;
+
 /// Parsed graph text.
 #[derive(Debug, Default)]
 pub struct Script(Vec<Statement>);
@@ -45,12 +48,7 @@ impl Script {
             ids.insert(line.id.clone(), free.clone());
             renamed.push((std::mem::replace(&mut line.id, free.clone()), free));
         }
-        for (source, _) in self.0.iter_mut().flat_map(|line| &mut line.wires) {
-            let old = End::parse(source).id;
-            if let Some(new) = ids.get(old) {
-                source.replace_range(..old.len(), new);
-            }
-        }
+        self.0.iter_mut().flat_map(|line| &mut line.wires).for_each(|(source, _)| End::rename(source, &ids));
         renamed
     }
 
@@ -71,7 +69,7 @@ impl Script {
 /// An error names the line, the column and what was expected there.
 pub fn parse(text: &str) -> Result<Script, String> {
     let mut parser = Parser { rest: text.trim_start_matches('\u{feff}') };
-    let mut script = Script::default();
+    let (mut script, mut ids) = (Script::default(), HashSet::new());
     while !parser.skip_blanks().is_empty() {
         let statement = parser.statement().map_err(|expected| {
             let read = &text[..text.len() - parser.rest.len()];
@@ -81,6 +79,9 @@ pub fn parse(text: &str) -> Result<Script, String> {
             format!("Line {line}, column {column}: expected {expected}, found {found}.")
         })?;
         statement.check_wires()?;
+        if !ids.insert(statement.id.clone()) {
+            return Err(format!("The id \"{}\" is in use. Give each node its own.", clip(&statement.id, 64)));
+        }
         script.0.push(statement);
     }
     Ok(script)
@@ -124,6 +125,9 @@ impl<'a> Parser<'a> {
             let length = self.word().len();
             self.rest.split_at(length)
         };
+        if name.len() > MAX_NAME_BYTES {
+            return Err("a shorter name");
+        }
         self.rest = rest;
         if name.is_empty() { Err(expected) } else { Ok(name.to_owned()) }
     }

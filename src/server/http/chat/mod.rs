@@ -24,9 +24,8 @@ use crate::domain::chatbot::{MAX_VISITOR_REQUEST_BYTES, NewThread, VISITOR_HEADE
 use crate::domain::protocol::Failure;
 use crate::domain::team::Access::Public;
 use crate::server::chatbots::{self, Bot, visits};
+use crate::server::http::Shared;
 use crate::server::{App, Result};
-
-type Shared = State<Arc<App>>;
 
 const DEEP_CHAT: &str = "/api/deepchat";
 const RESET: &str = "/api/deepchat/reset-thread";

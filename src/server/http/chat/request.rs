@@ -17,7 +17,7 @@ use crate::domain::protocol::Failure;
 use crate::domain::words::clip;
 use crate::server::chatbots::Bot;
 use crate::server::chatbots::visits::{Sent, Visitor};
-use crate::server::http::{guard, session};
+use crate::server::http::{body, guard, session};
 use crate::server::{App, Result};
 
 const COOKIE: &str = "hopwire_visitor";
@@ -127,7 +127,7 @@ impl<S: Send + Sync> FromRequest<S> for Asking {
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         if !crate::server::http::is_multipart(request.headers()) {
-            return serde_json::from_slice(&Bytes::from_request(request, state).await.map_err(unfit)?).map_err(unfit);
+            return serde_json::from_slice(&body::Object::from_request(request, state).await?.0).map_err(unfit);
         }
         let mut form = Multipart::from_request(request, state).await.map_err(unfit)?;
         let (mut asking, mut numbered) = (Self::default(), BTreeMap::new());

@@ -16,12 +16,14 @@ use serde_json::{Value, json};
 pub(super) use fal::test as test_fal;
 
 use super::trouble::{self, Trouble};
-use super::{Connection, items};
+use super::{Connection, Setback, items};
 use crate::domain::catalog::{Medium, Task};
+use crate::domain::pixels;
 use crate::domain::providers::Dialect;
 use crate::domain::run::{Call, Item, Usage};
-use crate::server::media::{File, Rendition, compute};
-use crate::server::{App, pixels};
+use crate::server::App;
+use crate::server::effort::{compute, patiently};
+use crate::server::media::{File, Rendition};
 
 const FIRST_POLL: Duration = Duration::from_millis(200);
 const SLOWEST_POLL: Duration = Duration::from_secs(3);
@@ -57,32 +59,6 @@ pub(in crate::server) struct Job {
     status: String,
     result: String,
     cancel: String,
-}
-
-/// A call that gave no result.
-pub(in crate::server) struct Setback {
-    pub message: String,
-    pub may_be_charged: bool,
-    /// The job is still there, so asking again need not pay again.
-    pub resumable: bool,
-    /// What it used all the same, where that is known.
-    pub usage: Option<Usage>,
-}
-
-impl From<String> for Setback {
-    fn from(message: String) -> Self {
-        Self { message, may_be_charged: false, resumable: false, usage: None }
-    }
-}
-
-impl Setback {
-    pub fn charged(message: String) -> Self {
-        Self { may_be_charged: true, ..message.into() }
-    }
-
-    pub(super) fn of(trouble: &Trouble, connection: &Connection) -> Self {
-        Self { may_be_charged: trouble.may_be_charged(), ..trouble.explain(connection).into() }
-    }
 }
 
 impl Order<'_> {
@@ -260,10 +236,11 @@ impl Order<'_> {
                 Part::Bytes(bytes) => bytes,
                 Part::Address(address) => download::fetch(&address, &self.connection.address).await?,
             };
-            let stored = self.app.media.add(bytes, expected).await.map_err(|failure| Setback {
-                resumable: failure.code >= 500,
-                ..Setback::charged(self.refusal("gave a result that cannot be kept", &failure.message))
-            })?;
+            let stored =
+                patiently(|| self.app.media.add(bytes.clone(), expected)).await.map_err(|failure| Setback {
+                    resumable: failure.code >= 500,
+                    ..Setback::charged(self.refusal("gave a result that cannot be kept", &failure.message))
+                })?;
             items.push(Item::file(&stored.asset, stored.medium));
         }
         Ok(items)

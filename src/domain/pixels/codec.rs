@@ -10,6 +10,7 @@ use libjpeg_turbo_rs::{PixelFormat, ScalingFactor, Subsampling};
 use super::geometry::{Size, fitted_within, scaled};
 
 const MAX_PIXELS: u64 = 120_000_000;
+const MAX_BYTES: u64 = 4 * MAX_PIXELS;
 const JPEG_QUALITY: u8 = 92;
 
 /// Upright, in sRGB, with 8 bits a channel.
@@ -47,7 +48,8 @@ fn damaged(error: impl std::fmt::Display) -> String {
 fn decoder(bytes: &[u8], format: ImageFormat) -> Result<impl ImageDecoder, String> {
     let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut limits = image::Limits::default();
-    limits.max_alloc = Some(8 * MAX_PIXELS);
+    // For a PNG this bounds only its rows and its metadata, which may be packed a thousand to one.
+    limits.max_alloc = Some(if format == ImageFormat::Png { 32 << 20 } else { MAX_BYTES });
     reader.limits(limits);
     reader.into_decoder().map_err(damaged)
 }
@@ -66,11 +68,26 @@ impl<'a> Source<'a> {
             ((jpeg.output_width() as u32, jpeg.output_height() as u32), jpeg_orientation(&jpeg))
         } else {
             let mut decoder = decoder(bytes, format)?;
+            check_size(decoder.dimensions())?;
+            if decoder.total_bytes() > MAX_BYTES {
+                return Err(format!(
+                    "With 16 bits a channel, the limit is {} megapixels.",
+                    MAX_BYTES / u64::from(decoder.color_type().bytes_per_pixel()) / 1_000_000
+                ));
+            }
             (decoder.dimensions(), decoder.orientation().map_err(damaged)?)
         };
         check_size((width, height))?;
         let sideways = orientation.to_exif() > 4;
         Ok(Self { bytes, format, size: if sideways { (height, width) } else { (width, height) } })
+    }
+
+    /// Whether it decodes to its end.
+    pub fn verify(&self) -> Result<(), String> {
+        match self.format {
+            ImageFormat::Jpeg => self.decode_at_least((1, 1)).map(drop),
+            format => DynamicImage::from_decoder(decoder(self.bytes, format)?).map(drop).map_err(damaged),
+        }
     }
 
     pub fn decode(&self) -> Result<Picture, String> {
@@ -152,6 +169,11 @@ impl Picture {
     pub fn encode(self) -> Result<Encoded, String> {
         let format = if self.lossy && self.is_opaque() { ImageFormat::Jpeg } else { ImageFormat::Png };
         self.encode_as(format, JPEG_QUALITY)
+    }
+
+    /// As a kind's whole result.
+    pub fn alone(self) -> Result<Vec<Encoded>, String> {
+        Ok(vec![self.encode()?])
     }
 
     pub fn encode_as(self, format: ImageFormat, quality: u8) -> Result<Encoded, String> {

@@ -1,22 +1,24 @@
-//! The image nodes, which run on the server's own cores and need no key.
+//! What image kinds paint with. It reads and stores nothing itself, and is left out of the browser's build.
 
 mod codec;
-mod geometry;
-mod layers;
-mod lettering;
-mod marks;
-mod tone;
+pub mod geometry;
+pub mod layers;
+pub mod lettering;
+pub mod marks;
+pub mod tone;
 
-use axum::body::Bytes;
+use bytes::Bytes;
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{Delay, Frame, GrayImage, ImageFormat, RgbaImage};
 
-use codec::Picture;
-pub use codec::{Encoded, Source};
+pub use codec::{Encoded, Picture, Source};
 
 use crate::domain::run::{Call, File};
 
 const MAX_GIF_PIXELS: u64 = 400_000_000;
+
+/// A picture for each output, or a list for the only one.
+pub type Painter = fn(Job) -> Result<Vec<Encoded>, String>;
 
 /// One call, with a way to fetch its files one at a time.
 #[derive(Clone, Copy)]
@@ -30,12 +32,12 @@ impl Job<'_> {
         (self.fetch)(self.call.files(port).next().ok_or_else(|| format!("Connect the {port} input."))?)
     }
 
-    fn picture(&self, port: &'static str) -> Result<Picture, String> {
+    pub fn picture(&self, port: &'static str) -> Result<Picture, String> {
         Source::open(&self.bytes(port)?)?.decode()
     }
 
     /// For settings that cannot be negative.
-    fn number(&self, setting: &str) -> Option<u32> {
+    pub fn number(&self, setting: &str) -> Option<u32> {
         self.call.node.number(setting).and_then(|number| number.try_into().ok())
     }
 
@@ -49,26 +51,7 @@ fn rgb(colour: &str) -> [u8; 3] {
     [red, green, blue]
 }
 
-/// A picture for each output, or a list for the only one.
-pub fn run(job: Job) -> Result<Vec<Encoded>, String> {
-    let picture = match job.call.node.kind.as_str() {
-        "resize" => geometry::resize(job),
-        "crop" => geometry::crop(job),
-        "rotate" => geometry::rotate(job),
-        "adjust" => tone::adjust(job),
-        "blur" => tone::blur(job),
-        "composite" => layers::composite(job),
-        "contact_sheet" => layers::contact_sheet(job),
-        "text_overlay" => lettering::overlay(job),
-        "split_grid" => return geometry::split_grid(job),
-        "annotate" => return marks::annotate(job),
-        "convert" => return Ok(vec![convert(job)?]),
-        other => Err(format!("{other} is not an image node.")),
-    };
-    Ok(vec![picture?.encode()?])
-}
-
-fn convert(job: Job) -> Result<Encoded, String> {
+pub fn convert(job: Job) -> Result<Encoded, String> {
     match ImageFormat::from_extension(job.call.node.choice("format")).unwrap_or(ImageFormat::Png) {
         ImageFormat::Gif => animate(job),
         format => job.picture("image")?.encode_as(format, job.number("quality").unwrap_or(100) as u8),

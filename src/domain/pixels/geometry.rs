@@ -32,6 +32,12 @@ pub fn resize(job: Job) -> Result<Picture, String> {
     let source = Source::open(&bytes)?;
     let (size, crop) = match (job.number("width"), job.number("height")) {
         (Some(width), Some(height)) if fit != "contain" => ((width, height), fit == "cover"),
+        (None, None) => {
+            let side = |length: u32| {
+                (f64::from(length) * f64::from(job.number("percent").unwrap_or(100)) / 100.0).round().max(1.0) as u32
+            };
+            ((side(source.size.0), side(source.size.1)), false)
+        }
         (width, height) => (fitted_within(source.size, (width.unwrap_or(u32::MAX), height.unwrap_or(u32::MAX))), false),
     };
     check_size(size)?;
