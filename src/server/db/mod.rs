@@ -1,6 +1,9 @@
 //! One SQL text for SQLite and PostgreSQL. Reads use a pool; writes go through one writer.
 
+mod connections;
 mod writer;
+
+use std::sync::Arc;
 
 use futures::TryStreamExt;
 use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
@@ -9,6 +12,7 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyPool, Arguments, ConnectOptions, Executor, FromRow};
 
 use super::Config;
+use connections::Connections;
 
 pub const FILE: &str = "hopwire.db";
 pub static MIGRATIONS: Migrator = sqlx::migrate!();
@@ -87,7 +91,7 @@ impl Statement {
 
 #[derive(Clone)]
 pub struct Db {
-    pool: AnyPool,
+    readers: Arc<Connections>,
     writer: writer::Writer,
 }
 
@@ -121,21 +125,25 @@ impl Db {
             migrated => migrated?,
         }
         Ok(Self {
-            pool: connect(config, if is_shared { 8 } else { 4 }).await?,
-            writer: writer::Writer::start(writing, is_shared),
+            readers: Connections::new(connect(config, if is_shared { 8 } else { 4 }).await?, is_shared).into(),
+            writer: writer::Writer::start(Connections::new(writing, is_shared)),
         })
     }
 
     pub async fn rows<T: Row>(&self, statement: Statement) -> sqlx::Result<Vec<T>> {
-        sqlx::query_as_with(statement.sql, statement.bound()?).fetch_all(&self.pool).await
+        let mut rows = Vec::new();
+        self.each(statement, |row| rows.push(row)).await.map(|()| rows)
     }
 
     /// For more rows than should be in memory at once.
     pub async fn each<T: Row>(&self, statement: Statement, mut visit: impl FnMut(T)) -> sqlx::Result<()> {
-        let mut rows = sqlx::query_as_with(statement.sql, statement.bound()?).fetch(&self.pool);
+        let mut connection = self.readers.take().await?;
+        let mut rows = sqlx::query_as_with(statement.sql, statement.bound()?).fetch(&mut *connection);
         while let Some(row) = rows.try_next().await? {
             visit(row);
         }
+        drop(rows);
+        self.readers.give_back(connection);
         Ok(())
     }
 

@@ -2,10 +2,10 @@
 
 use futures::TryStreamExt;
 use sqlx::any::AnyArguments;
-use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Executor};
+use sqlx::{AnyConnection, AssertSqlSafe, Executor};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Statement, sql};
+use super::{Connections, Statement, sql};
 
 const MAX_GROUP: usize = 256;
 /// Longer jobs vary too much for their joined text to be worth preparing.
@@ -26,12 +26,12 @@ struct Failed {
 pub struct Writer(mpsc::Sender<Job>);
 
 impl Writer {
-    pub fn start(pool: AnyPool, is_shared: bool) -> Self {
+    pub fn start(connections: Connections) -> Self {
         let (sender, mut jobs) = mpsc::channel(4 * MAX_GROUP);
         tokio::spawn(async move {
             let mut group: Vec<Job> = Vec::new();
             while jobs.recv_many(&mut group, MAX_GROUP).await > 0 {
-                let together = if group.len() > 1 { Some(commit(&pool, is_shared, &group).await) } else { None };
+                let together = if group.len() > 1 { Some(commit(&connections, &group).await) } else { None };
                 for (index, job) in group.drain(..).enumerate() {
                     let outcome = match &together {
                         Some(Ok(changed)) => Ok(changed[index]),
@@ -39,7 +39,7 @@ impl Writer {
                             Err(std::io::Error::other(error.to_string()).into())
                         }
                         // Alone, so that one job's failure is not another's.
-                        _ => commit(&pool, is_shared, std::slice::from_ref(&job))
+                        _ => commit(&connections, std::slice::from_ref(&job))
                             .await
                             .map(|changed| changed[0])
                             .map_err(|failed| failed.error),
@@ -62,10 +62,13 @@ impl Writer {
 }
 
 /// Returns how many rows each job changed.
-async fn commit(pool: &AnyPool, is_shared: bool, jobs: &[Job]) -> Result<Vec<u64>, Failed> {
-    let mut connection = pool.acquire().await.map_err(|error| Failed { error, rolled_back: false })?;
-    match transact(&mut connection, is_shared, jobs).await {
-        Ok(changed) => Ok(changed),
+async fn commit(connections: &Connections, jobs: &[Job]) -> Result<Vec<u64>, Failed> {
+    let mut connection = connections.take().await.map_err(|error| Failed { error, rolled_back: false })?;
+    match transact(&mut connection, connections.is_shared, jobs).await {
+        Ok(changed) => {
+            connections.give_back(connection);
+            Ok(changed)
+        }
         Err(error) => Err(Failed { error, rolled_back: connection.execute("ROLLBACK").await.is_ok() }),
     }
 }
