@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::endpoint;
 use crate::domain::protocol::Done;
-use crate::domain::team::{Access, Filled, Form, Invitation, NewToken, People, Role, Sharing, Tokens};
+use crate::domain::publishing::{Filled, Form};
+use crate::domain::team::{Access, Invitation, NewToken, People, Role, Sharing, Tokens};
 #[cfg(feature = "ssr")]
 use crate::server::{accounts, accounts::credentials, endpoints, sharing};
 

@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::catalog::{Control, Medium, Setting};
-use super::graph::Graph;
 use super::memory::{BackendForm, MemoryChoice, NO_MEMORY, Role, ShortTerm};
-use super::run::Order;
 
 pub const INPUT_KIND: &str = "chat_input";
 pub const REPLY_KIND: &str = "chat_reply";
@@ -144,18 +142,6 @@ impl BotSettings {
         self.memory = self.memory.checked(backends)?;
         Ok(self)
     }
-}
-
-/// The replies of a workflow and what they need, if it can answer a visitor.
-pub fn answering_part(graph: &Graph) -> Result<Graph, String> {
-    let replies = graph.nodes().filter(|node| node.kind == REPLY_KIND).map(|node| node.key).collect();
-    let part = graph.only(&Order::new(graph, Some(&replies)).covered().collect());
-    if part.nodes().all(|node| node.kind != INPUT_KIND) {
-        return Err(
-            "To answer visitors, a workflow needs a Chat input node that leads to a Chat reply node.".to_owned()
-        );
-    }
-    super::team::check_unattended(&part, &[]).map(|()| part)
 }
 
 /// A chatbot as its owner sees it.

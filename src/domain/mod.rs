@@ -18,6 +18,7 @@ pub mod mentions;
 pub mod pixels;
 pub mod protocol;
 pub mod providers;
+pub mod publishing;
 pub mod replica;
 pub mod run;
 pub mod team;

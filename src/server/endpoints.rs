@@ -9,7 +9,8 @@ use super::{App, Caller, Result, new_id};
 use crate::domain::catalog::Medium;
 use crate::domain::chatbot::Limits;
 use crate::domain::protocol::Failure;
-use crate::domain::team::{Filled, Form, FormInput, Role, published_part};
+use crate::domain::publishing::{Filled, Form, FormInput, published_part};
+use crate::domain::team::Role;
 use crate::domain::words::{choices, clip};
 use crate::server::media::holders;
 

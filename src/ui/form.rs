@@ -146,12 +146,17 @@ pub fn card(fields: AnyView, submit: impl Fn() + 'static) -> AnyView {
 pub struct Outcome {
     pub busy: RwSignal<bool>,
     pub error: RwSignal<Option<String>>,
-    pub success: RwSignal<Option<&'static str>>,
+    pub success: RwSignal<Option<String>>,
 }
 
 impl Outcome {
     /// The request gives the words for its success.
-    pub fn follow(self, request: impl Future<Output = Result<&'static str, Failure>> + 'static) {
+    pub fn follow<T: Into<String>>(self, request: impl Future<Output = Result<T, Failure>> + 'static) {
+        self.follow_boxed(Box::pin(async { request.await.map(Into::into) }));
+    }
+
+    /// Compiled once, for all the forms.
+    fn follow_boxed(self, request: futures::future::LocalBoxFuture<'static, Result<String, Failure>>) {
         self.busy.set(true);
         self.success.set(None);
         spawn_local(async move {

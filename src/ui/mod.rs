@@ -12,6 +12,7 @@ mod home;
 mod icons;
 mod import;
 mod memory;
+mod offers;
 mod parts;
 mod runs;
 mod settings;
@@ -24,7 +25,8 @@ use crate::domain::chatbot::{Chatbot, Chatbots, Visit};
 use crate::domain::components::{Components, StoredComponent};
 use crate::domain::memory::BackendForm;
 use crate::domain::protocol::{Editor, SettingsView, Setup, WorkflowList};
-use crate::domain::team::{Form, Me, People, Tokens};
+use crate::domain::publishing::Form;
+use crate::domain::team::{Me, People, Tokens};
 
 /// Runs before the first paint, which the wasm would be too late for.
 #[cfg(feature = "ssr")]

@@ -20,6 +20,7 @@ async fn the_first_administrator_inherits_the_work_and_accounts_then_stay_on() {
     let admin = server.join(&link, "admin").await.unwrap();
     assert_eq!(server.join(&link, "second").await.err(), Some(404));
     assert_eq!(workflow.through(&admin).history().await, ["user: message t", "assistant: Hello."]);
+    assert_eq!(workflow.through(&admin).ask("history/list", json!({})).await["entries"][0]["author"], "admin");
     let other = admin.colleague("other").await;
     assert_eq!(other.ok("workflows/list", json!({})).await["workflows"], json!([]));
     assert_eq!([admin.fetch(&file).await.status(), other.fetch(&file).await.status()], [200, 404]);

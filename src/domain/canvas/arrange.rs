@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::geometry::{curve, distance_to_curve};
-use super::{PortRef, Rect, Scene, Shape, Side};
+use super::curve::{curve, distance_to_curve};
+use super::{PortRef, Scene, Shape, Side};
+use crate::domain::graph::placement::sizes::node_rect;
 use crate::domain::graph::{Edge, Graph, Node, Operation, Point};
+use crate::domain::graph::{Rect, with_members};
 
 /// In screen pixels.
 const SNAP_PIXELS: f64 = 6.0;
@@ -32,18 +34,6 @@ impl Axis {
     fn at(self, rect: Rect, share: f64) -> f64 {
         self.of(rect.min + rect.size() * share)
     }
-}
-
-/// The nodes, and the members of those that are groups.
-pub fn with_members<'g>(graph: &'g Graph, ids: &BTreeSet<String>) -> Vec<&'g Node> {
-    let named: Vec<&Node> = ids.iter().filter_map(|id| graph.find(id)).collect();
-    if !named.iter().any(|node| node.is_group()) {
-        return named;
-    }
-    graph
-        .nodes()
-        .filter(|node| ids.contains(&node.id) || graph.group_of(node).is_some_and(|group| ids.contains(&group.id)))
-        .collect()
 }
 
 /// What a drag of the selection moves.
@@ -164,7 +154,7 @@ pub(super) fn regroup(graph: &Graph, scene: &Scene, moving: &BTreeSet<String>, o
     };
     let frames: Vec<&Shape> = scene.shapes.iter().filter(is_open).collect();
     let change = |node: &Node| {
-        let (centre, own) = (super::geometry::node_rect(node).centre() + offset, graph.group_of(node));
+        let (centre, own) = (node_rect(node).centre() + offset, graph.group_of(node));
         if let Some(own) = own {
             let frame = frames.iter().find(|frame| frame.id == own.id)?;
             let is_alone = graph.nodes().all(|other| other.group != node.group || moving.contains(&other.id));

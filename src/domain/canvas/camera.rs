@@ -1,7 +1,7 @@
 //! The one transform between the workflow's coordinates and the screen's.
 
-use super::Rect;
 use crate::domain::graph::Point;
+use crate::domain::graph::Rect;
 
 const MIN_ZOOM: f64 = 0.01;
 const MAX_ZOOM: f64 = 2.5;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::geometry::least_size;
-use super::{Camera, Hit, PortRef, Rect, Scene, Side, arrange};
+use super::{Camera, Hit, PortRef, Scene, Side, arrange};
+use crate::domain::graph::Rect;
+use crate::domain::graph::placement::sizes::least_size;
 use crate::domain::graph::{Edge, Graph, Node, Operation, Point};
 
 /// In screen pixels.

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::Rect;
-use super::geometry::{HEADER_HEIGHT, curve, distance_to_curve, frame_rect, input_drop, node_rect, port_drop};
+use super::curve::{curve, distance_to_curve};
 use crate::domain::catalog::{Medium, Port};
+use crate::domain::graph::Rect;
+use crate::domain::graph::placement::sizes::{HEADER_HEIGHT, frame_rect, input_drop, node_rect, port_drop};
 use crate::domain::graph::{Edge, Graph, Key, Node, Point};
 
 const COLLAPSED_WIDTH: f64 = 280.0;

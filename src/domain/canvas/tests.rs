@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
-use super::geometry::node_rect;
 use super::*;
+use crate::domain::graph::placement::sizes::node_rect;
 use crate::domain::graph::{Graph, Operation, Point, text};
 use crate::domain::testing::{self, any_graph, edit, graph};
 

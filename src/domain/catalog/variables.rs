@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::port::MAX_NAMED_PORTS;
 use super::{Medium, Port, named_ports};
+use crate::domain::graph::downstream;
 use crate::domain::graph::{Graph, Node};
-use crate::domain::run::downstream;
 
 enum Piece<'a> {
     Text(&'a str),

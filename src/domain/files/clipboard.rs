@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{WorkflowFile, apply_what_fits};
-use crate::domain::canvas::{Rect, arrange};
 use crate::domain::graph::{End, Graph, Operation, Point, Rules};
+use crate::domain::graph::{Rect, with_members};
 use crate::domain::protocol::WorkflowEdge;
 
 /// The selection with its groups' nodes and the wires among them, and perhaps the wires into them.
 pub fn copied(graph: &Graph, selection: &BTreeSet<String>, with_inputs: bool) -> WorkflowFile {
-    let keys = arrange::with_members(graph, selection).iter().map(|node| node.key).collect();
+    let keys = with_members(graph, selection).iter().map(|node| node.key).collect();
     let mut file = WorkflowFile::of("", &graph.only(&keys));
     if with_inputs {
         let edges = keys.iter().flat_map(|key| graph.incoming(*key)).map(|edge| graph.ends(edge));

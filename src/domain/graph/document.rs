@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Change;
+use super::Point;
 use crate::domain::catalog::{Control, Kind, Port};
 use crate::domain::words::first_free;
 
@@ -27,13 +28,6 @@ impl From<u32> for Key {
     fn from(number: u32) -> Self {
         Self(number)
     }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
-pub struct Point {
-    pub x: f64,
-    pub y: f64,
 }
 
 pub const GROUP_KIND: &str = "group";

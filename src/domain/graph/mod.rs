@@ -5,17 +5,22 @@ mod change;
 mod difference;
 mod document;
 mod operation;
+pub mod placement;
+mod plane;
 mod problems;
 mod rules;
 #[cfg(test)]
 mod tests;
 pub mod text;
+mod walks;
 mod wiring;
 
 pub use apply::{Applied, Note, Refusal, apply};
 pub use change::{Change, Field};
-pub use document::{Edge, GROUP_KIND, Graph, Key, Node, Point, Settings};
+pub use document::{Edge, GROUP_KIND, Graph, Key, Node, Settings};
 pub use operation::Operation;
+pub use plane::{Point, Rect};
 pub use problems::problems;
 pub use rules::Rules;
+pub use walks::{downstream, upstream, with_members};
 pub use wiring::{End, check_wire};

@@ -11,7 +11,7 @@ mod tests;
 mod value;
 
 pub use evaluation::{Evaluation, Terms};
-pub use order::{Order, downstream, runnable};
+pub use order::{Order, runnable};
 pub use prepared::{Outcome, Prepared, Row};
 pub use prices::{Estimate, MAX_OUTPUT_TOKENS, Price, Prices, Quote, Usage, cost_words, dollars};
 pub use report::*;

@@ -3,25 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::catalog::{Kind, Work};
-use crate::domain::graph::{Graph, Key, Node};
+use crate::domain::graph::{Graph, Key, Node, upstream};
 
 /// A kind that this build lacks counts, so that it fails instead of being passed over.
 pub fn runnable(node: &Node) -> bool {
     Kind::named(&node.kind).is_none_or(|kind| !matches!(kind.work, Work::Nothing))
-}
-
-fn reach<I: Iterator<Item = Key>>(start: impl IntoIterator<Item = Key>, next: impl Fn(Key) -> I) -> BTreeSet<Key> {
-    let mut found: BTreeSet<Key> = start.into_iter().collect();
-    let mut waiting: Vec<Key> = found.iter().copied().collect();
-    while let Some(key) = waiting.pop() {
-        waiting.extend(next(key).filter(|key| found.insert(*key)));
-    }
-    found
-}
-
-/// The nodes and all that they feed.
-pub fn downstream(graph: &Graph, nodes: impl IntoIterator<Item = Key>) -> BTreeSet<Key> {
-    reach(nodes, |key| graph.targets(key))
 }
 
 /// Hands out nodes as their sources finish.
@@ -35,7 +21,7 @@ pub struct Order<'a> {
 impl<'a> Order<'a> {
     /// Covers `targets` and all that they need, or the whole graph.
     pub fn new(graph: &'a Graph, targets: Option<&BTreeSet<Key>>) -> Self {
-        let needed = targets.map(|targets| reach(targets.iter().copied(), |key| graph.sources(key)));
+        let needed = targets.map(|targets| upstream(graph, targets.iter().copied()));
         let covered = || {
             graph
                 .nodes()

@@ -10,10 +10,11 @@ use serde_json::Value;
 use super::db::{Argument, Statement, sql};
 use super::runs::Published;
 use super::{App, Caller, Result, memory, new_id, now_ms, spending};
-use crate::domain::chatbot::{BotSettings, Chatbot, ChatbotSummary, Chatbots, INPUT_KIND, answering_part};
+use crate::domain::chatbot::{BotSettings, Chatbot, ChatbotSummary, Chatbots, INPUT_KIND};
 use crate::domain::memory::MemoryChoice;
 use crate::domain::protocol::Failure;
 use crate::domain::providers::Provider;
+use crate::domain::publishing::answering_part;
 use crate::domain::words::clip;
 
 #[derive(Serialize, Deserialize)]

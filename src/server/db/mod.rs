@@ -158,7 +158,13 @@ impl Db {
 
     /// Also returns how many rows the statements changed.
     pub async fn write_counting(&self, statements: Vec<Statement>) -> sqlx::Result<u64> {
-        self.writer.write(statements).await
+        self.writer.write(statements, true).await
+    }
+
+    /// For the first of two commits in one request. It outlives the process at once, and a loss of power
+    /// only with the second, before which nothing is acknowledged.
+    pub async fn write_ahead(&self, statements: Vec<Statement>) -> sqlx::Result<()> {
+        self.writer.write(statements, false).await.map(drop)
     }
 
     /// Rows of one column, which holds JSON.

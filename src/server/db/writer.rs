@@ -9,10 +9,11 @@ use super::{Connections, Statement, sql};
 
 const MAX_GROUP: usize = 256;
 /// Longer jobs vary too much for their joined text to be worth preparing.
-const MAX_JOINED: usize = 8;
+const MAX_JOINED: usize = 10;
 
 struct Job {
     statements: Vec<Statement>,
+    syncs: bool,
     done: oneshot::Sender<sqlx::Result<u64>>,
 }
 
@@ -51,12 +52,12 @@ impl Writer {
         Self(sender)
     }
 
-    pub async fn write(&self, statements: Vec<Statement>) -> sqlx::Result<u64> {
+    pub async fn write(&self, statements: Vec<Statement>, syncs: bool) -> sqlx::Result<u64> {
         if statements.is_empty() {
             return Ok(0);
         }
         let (done, outcome) = oneshot::channel();
-        self.0.send(Job { statements, done }).await.map_err(|_| sqlx::Error::WorkerCrashed)?;
+        self.0.send(Job { statements, syncs, done }).await.map_err(|_| sqlx::Error::WorkerCrashed)?;
         outcome.await.map_err(|_| sqlx::Error::WorkerCrashed)?
     }
 }
@@ -74,9 +75,13 @@ async fn commit(connections: &Connections, jobs: &[Job]) -> Result<Vec<u64>, Fai
 }
 
 async fn transact(connection: &mut AnyConnection, is_shared: bool, jobs: &[Job]) -> sqlx::Result<Vec<u64>> {
-    // One writer at a time, as in SQLite, so that a statement which checks a cap sees every other.
-    let alone = is_shared.then(|| sql!("SELECT 1 FROM pg_advisory_xact_lock(0, 0)"));
-    let (mut opening, closing) = (Vec::from_iter([sql!("BEGIN")].into_iter().chain(alone)), sql!("COMMIT"));
+    let mut opening = match (is_shared, jobs.iter().any(|job| job.syncs)) {
+        // One writer at a time, as in SQLite, so that a statement which checks a cap sees every other.
+        (true, _) => vec![sql!("BEGIN"), sql!("SELECT 1 FROM pg_advisory_xact_lock(0, 0)")],
+        (false, true) => vec![sql!("PRAGMA synchronous = FULL"), sql!("BEGIN")],
+        (false, false) => vec![sql!("PRAGMA synchronous = NORMAL"), sql!("BEGIN")],
+    };
+    let closing = sql!("COMMIT");
     let mut changed = Vec::new();
     for (index, job) in jobs.iter().enumerate() {
         let (opening, mut counts) = (std::mem::take(&mut opening), Vec::new());

@@ -49,17 +49,20 @@ impl Objects {
         Ok(Self { store: Arc::new(PrefixStore::new(store, prefix)), folder: None })
     }
 
-    /// It is on the disk when this returns, and a crash meanwhile leaves an earlier copy whole.
+    /// It is on the disk when this returns, and an earlier copy is not written over.
     pub async fn keep(&self, hash: &str, bytes: Bytes) -> Result<()> {
         let path = Rendition::Original.path(hash);
         let Some(folder) = &self.folder else { return Ok(self.store.put(&path, bytes.into()).await.map(drop)?) };
         let path = folder.path_to_filesystem(&path)?;
         let write = move || {
             let folder = path.parent().unwrap_or(&path);
-            std::fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(&bytes).and_then(|()| draft.as_file().sync_all())?;
-            draft.persist(&path)?;
+            if !std::fs::metadata(&path).is_ok_and(|there| there.len() == bytes.len() as u64) {
+                std::fs::create_dir_all(folder)?;
+                let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+                draft.write_all(&bytes)?;
+                draft.persist(&path)?;
+            }
+            std::fs::File::options().append(true).open(&path)?.sync_all()?;
             #[cfg(unix)]
             std::fs::File::open(folder)?.sync_all()?;
             std::io::Result::Ok(())

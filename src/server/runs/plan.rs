@@ -7,11 +7,10 @@ use super::lookup;
 use super::notes::Notes;
 use super::published::Guest;
 use crate::domain::catalog::Work;
+use crate::domain::graph::downstream;
 use crate::domain::graph::{Graph, Key};
 use crate::domain::protocol::Failure;
-use crate::domain::run::{
-    CacheKey, Evaluation, NodeError, Order, Outcome, Plan, Prepared, Row, Takes, Terms, downstream,
-};
+use crate::domain::run::{CacheKey, Evaluation, NodeError, Order, Outcome, Plan, Prepared, Row, Takes, Terms};
 use crate::domain::words::clip;
 use crate::server::rooms::Room;
 use crate::server::{App, Caller, Result};

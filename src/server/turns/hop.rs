@@ -149,7 +149,7 @@ async fn begin(app: &Arc<App>, room: &Seat, state: &State, agent: &Agent, hop: &
     };
 
     let stored = Stored { parked: Some(seeding::seed(app, agent, &earlier, &turn, state)), turn, ..place };
-    match app.db.write(stored.insert(app).await?).await {
+    match app.db.write_ahead(stored.insert(app).await?).await {
         Err(error) if is_duplicate(&error) => Err(Failure::conflict("The turn was stopped.")),
         written => Ok(written.map(|()| stored)?),
     }

@@ -8,15 +8,14 @@ use crate::domain::catalog::variables::{Suggestion, being_typed, suggestions};
 use crate::domain::graph::{Node, Operation};
 use crate::ui::browser;
 use crate::ui::editor::Document;
-use crate::ui::parts::step_through;
+use crate::ui::offers::Offers;
 
 #[derive(Clone, Copy)]
 pub struct Completion {
     doc: Document,
     node: Memo<Node>,
     area: NodeRef<Textarea>,
-    offered: RwSignal<Vec<Suggestion>>,
-    active: RwSignal<usize>,
+    offered: Offers<Suggestion>,
     /// Takes the new text, and then the operations that belong to the same undo step.
     commit: Callback<(String, Vec<Operation>)>,
 }
@@ -28,7 +27,7 @@ impl Completion {
         area: NodeRef<Textarea>,
         commit: Callback<(String, Vec<Operation>)>,
     ) -> Self {
-        Self { doc, node, area, commit, offered: RwSignal::default(), active: RwSignal::default() }
+        Self { doc, node, area, commit, offered: Offers::none() }
     }
 
     fn halves(self) -> Option<(String, String)> {
@@ -42,17 +41,15 @@ impl Completion {
             .filter(|_| node.spec().has_variables())
             .and_then(|(before, _)| being_typed(&before).map(str::to_owned));
         self.offered
-            .set(typed.map(|typed| self.doc.graph(|graph| suggestions(graph, &node, &typed))).unwrap_or_default());
-        self.active.set(0);
+            .show(typed.map(|typed| self.doc.graph(|graph| suggestions(graph, &node, &typed))).unwrap_or_default());
     }
 
     pub fn close(self) {
-        self.offered.try_set(Vec::new());
+        self.offered.close();
     }
 
-    fn accept(self, index: usize) -> Option<()> {
-        let (Suggestion { name, source, .. }, (before, after)) =
-            (self.offered.read_untracked().get(index)?.clone(), self.halves()?);
+    fn accept(self, Suggestion { name, source, .. }: Suggestion) -> Option<()> {
+        let (before, after) = self.halves()?;
         let before = format!("{}{name}", before.strip_suffix(being_typed(&before)?)?);
         let area = self.area.get_untracked()?;
         browser::set_around_caret(&area, &before, &after);
@@ -64,29 +61,11 @@ impl Completion {
     }
 
     pub fn key_down(self, event: &KeyboardEvent) {
-        let length = self.offered.read_untracked().len();
-        match event.key().as_str() {
-            _ if length == 0 || event.is_composing() => return,
-            _ if step_through(event, self.active, length) => {}
-            "Enter" | "Tab" => _ = self.accept(self.active.get_untracked()),
-            "Escape" => self.close(),
-            "ArrowLeft" | "ArrowRight" | "Home" | "End" => return self.close(),
-            _ => return,
-        }
-        event.prevent_default();
-        event.stop_propagation();
+        self.offered.key_down(event, |chosen| self.accept(chosen));
     }
 
     pub fn menu(self) -> AnyView {
-        let option = move |(index, suggestion): (usize, Suggestion)| {
-            view! {
-                <li role="option" aria-selected=move || (self.active.get() == index).to_string() on:mousedown=move |event| {
-                    event.prevent_default();
-                    self.accept(index);
-                }>"@"{suggestion.name}<span class="quiet">{suggestion.detail}</span></li>
-            }
-        };
-        let menu = move || view! { <ul class="completions overlay" role="listbox" aria-label="Variables">{self.offered.get().into_iter().enumerate().map(option).collect_view()}</ul> };
-        (move || (!self.offered.read().is_empty()).then(menu)).into_any()
+        let row = |Suggestion { name, detail, .. }| view! { "@"{name}<span class="quiet">{detail}</span> }.into_any();
+        self.offered.menu(("completions overlay", "Variables"), row, move |chosen| self.accept(chosen))
     }
 }

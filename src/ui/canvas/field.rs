@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::completion::Completion;
 use super::files;
-use crate::domain::canvas::geometry::field_height;
 use crate::domain::catalog::{Control, KINDS, Kind, Setting, Work};
+use crate::domain::graph::placement::sizes::field_height;
 use crate::domain::graph::{Node, Operation};
 use crate::domain::providers::PROVIDERS;
 use crate::ui::browser;

@@ -6,8 +6,8 @@ use web_sys::File;
 
 use super::Stage;
 use super::palette::new_node_id;
-use crate::domain::canvas::layout::free_spot;
 use crate::domain::catalog::{Kind, Medium, Setting};
+use crate::domain::graph::placement::layout::free_spot;
 use crate::domain::graph::{Node, Operation, Point};
 use crate::domain::protocol::Uploaded;
 use crate::domain::run::Item;

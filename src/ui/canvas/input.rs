@@ -4,9 +4,9 @@ use leptos::ev::{DragEvent, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent,
 use leptos::prelude::*;
 
 use super::{Stage, clipboard, commands, files};
-use crate::domain::canvas::geometry::HEADER_HEIGHT;
 use crate::domain::canvas::{Hit, Outcome, Press};
 use crate::domain::graph::Point;
+use crate::domain::graph::placement::sizes::HEADER_HEIGHT;
 use crate::ui::browser::{self, within};
 
 const CONTROLS: &str = "input, textarea, select, button, a, label, .overlay";

@@ -6,9 +6,11 @@ use leptos::prelude::window;
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d as Pen, HtmlCanvasElement};
 
-use crate::domain::canvas::geometry::{HEADER_HEIGHT, curve};
-use crate::domain::canvas::{Board, Gesture, Rect, Scene, Shape, Side};
+use crate::domain::canvas::curve;
+use crate::domain::canvas::{Board, Gesture, Scene, Shape, Side};
 use crate::domain::catalog::Medium;
+use crate::domain::graph::Rect;
+use crate::domain::graph::placement::sizes::HEADER_HEIGHT;
 use crate::domain::graph::{Graph, Key, Point};
 use crate::domain::history::Mark;
 use crate::domain::words::clip;

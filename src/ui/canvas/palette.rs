@@ -6,9 +6,10 @@ use leptos::prelude::*;
 
 use super::Stage;
 use super::stage::Opening;
-use crate::domain::canvas::geometry::{NODE_WIDTH, port_drop};
-use crate::domain::canvas::{PortRef, Side, layout};
+use crate::domain::canvas::{PortRef, Side};
 use crate::domain::catalog::{self, Kind, Port};
+use crate::domain::graph::placement::layout;
+use crate::domain::graph::placement::sizes::{NODE_WIDTH, port_drop};
 use crate::domain::graph::{Operation, Point};
 use crate::ui::browser;
 use crate::ui::parts::{is_submit, step_through};

@@ -8,8 +8,9 @@ use leptos::prelude::*;
 
 use super::dialogs::Dialog;
 use super::paint;
-use crate::domain::canvas::geometry::node_rect;
-use crate::domain::canvas::{Board, Camera, Gesture, PortRef, Rect, Scene};
+use crate::domain::canvas::{Board, Camera, Gesture, PortRef, Scene};
+use crate::domain::graph::Rect;
+use crate::domain::graph::placement::sizes::node_rect;
 use crate::domain::graph::{Change, Graph, Key, Node, Point};
 use crate::domain::history::{Mark, mark};
 use crate::ui::browser;

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 
 use super::Stage;
 use crate::domain::catalog::Port;
+use crate::domain::graph::downstream;
 use crate::domain::graph::{Graph, Node, Operation};
-use crate::domain::run::downstream;
 use crate::ui::icons;
 use crate::ui::parts::{icon_button, never};
 

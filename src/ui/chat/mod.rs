@@ -1,6 +1,7 @@
 //! The chat panel.
 
 mod composer;
+mod driver;
 mod mentions;
 mod past;
 mod receipt;

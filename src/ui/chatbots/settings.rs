@@ -77,7 +77,7 @@ pub fn page(chatbot: Chatbot, visit: Visit, backends: Vec<BackendForm>) -> AnyVi
     let bar = view! {
         <a class="crumb" href="/chatbots">"Chatbots /"</a><h1>{move || saved.get().settings.look.name}</h1>
         <span class="spacer"></span>
-        <span class="quiet" class:warning=unsaved role="status">{move || if unsaved.get() { Some("Not saved") } else { outcome.success.get() }}</span>
+        <span class="quiet" class:warning=unsaved role="status">{move || if unsaved.get() { Some("Not saved".to_owned()) } else { outcome.success.get() }}</span>
         <a class="button wide-only" href=format!("/c/{}", id.get_value()) target="_blank">"Open its page"</a>
         <button class="button primary" form="chatbot" disabled=outcome.busy>"Save"</button>
     };

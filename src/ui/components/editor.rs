@@ -60,8 +60,8 @@ pub fn page(StoredComponent { component, revision, shipped }: StoredComponent) -
         })
     };
     let status = move || match (shipped, unsaved.get()) {
-        (true, _) => Some("Shipped with Hopwire. Duplicate it to make it yours."),
-        (_, true) => Some("Not saved"),
+        (true, _) => Some("Shipped with Hopwire. Duplicate it to make it yours.".to_owned()),
+        (_, true) => Some("Not saved".to_owned()),
         _ => outcome.success.get(),
     };
     let bar = view! {

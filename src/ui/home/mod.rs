@@ -10,7 +10,7 @@ use super::browser::{self, Storage};
 use super::chat::first_message_key;
 use super::parts::{alert, is_submit, section_bar};
 use crate::api::workflows::create_workflow;
-use crate::domain::canvas::{Scene, geometry::curve};
+use crate::domain::canvas::{Scene, curve};
 use crate::domain::protocol::{Setup, WorkflowList};
 use crate::domain::templates::{TEMPLATES, Template};
 use crate::domain::words::name_for;

@@ -4,9 +4,9 @@ use leptos::prelude::*;
 
 use super::items::{shown, slider};
 use super::{Runs, Viewing, Which};
-use crate::domain::canvas::geometry::{TAKES_HEIGHT, preview_height};
 use crate::domain::catalog::{Kind, Preview};
 use crate::domain::graph::Operation;
+use crate::domain::graph::placement::sizes::{TAKES_HEIGHT, preview_height};
 use crate::domain::run::{Item, NodeState, NodeView, Takes, dollars};
 use crate::domain::words::count;
 use crate::ui::components::frame;

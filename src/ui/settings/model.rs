@@ -8,10 +8,10 @@ use crate::domain::assistant::offline;
 use crate::domain::catalog::Task;
 use crate::domain::protocol::{ProviderView, SettingsView};
 use crate::domain::providers::Provider;
-use crate::ui::parts::alert;
+use crate::ui::form::Outcome;
 
 pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
-    let (listed, error, saved) = (RwSignal::new(Vec::<String>::new()), RwSignal::new(None), RwSignal::new(false));
+    let (listed, outcome) = (RwSignal::new(Vec::<String>::new()), Outcome::default());
     let connected = Memo::new(move |_| {
         settings.get().providers.into_iter().filter(|provider| provider.source.is_some()).collect::<Vec<_>>()
     });
@@ -32,11 +32,7 @@ pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
     let fixed = settings.get_untracked().model_is_fixed;
     let save = move |event| {
         let model = event_target_value(&event);
-        spawn_local(async move {
-            let outcome = save_model(model).await.map(|view| settings.set(view));
-            saved.set(outcome.is_ok());
-            error.set(outcome.err().map(|failure| failure.message));
-        });
+        outcome.follow(async move { save_model(model).await.map(|view| settings.set(view)).map(|()| "Saved.") });
     };
     let options = move || {
         let mut models = listed.get();
@@ -60,8 +56,7 @@ pub fn form(settings: RwSignal<SettingsView>) -> AnyView {
             {fixed.then(|| view! { <p class="quiet">"HOPWIRE_MODEL decides the model."</p> })}
             <label for="other-model" hidden=fixed>"Or one that is not listed"</label>
             <input id="other-model" hidden=fixed placeholder="provider/name" spellcheck="false" on:change=save />
-            {alert(error)}
-            <p class="success" role="status">{move || saved.get().then_some("Saved.")}</p>
+            {outcome.view()}
         </div>
     }
     .into_any()

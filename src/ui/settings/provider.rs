@@ -1,13 +1,12 @@
 //! One provider's address and key.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use crate::api::settings::{list_models, remove_provider, save_provider};
-use crate::domain::protocol::{Failure, SettingsView, Source};
+use crate::domain::protocol::{SettingsView, Source};
 use crate::domain::providers::Provider;
 use crate::domain::words::count;
-use crate::ui::parts::alert;
+use crate::ui::form::Outcome;
 
 pub fn form(provider: &'static Provider, settings: RwSignal<SettingsView>) -> AnyView {
     let stored = Memo::new(move |_| settings.get().providers.into_iter().find(|view| view.id == provider.id));
@@ -15,21 +14,9 @@ pub fn form(provider: &'static Provider, settings: RwSignal<SettingsView>) -> An
     let fixed = move || source() == Some(Source::Environment);
     let address = RwSignal::new(stored.get_untracked().map(|view| view.address).unwrap_or_default());
     let key = RwSignal::new(String::new());
-    let (busy, error, success) = (RwSignal::new(false), RwSignal::new(None), RwSignal::new(None));
+    let outcome = Outcome::default();
 
     let typed = move || (provider.id.to_owned(), Some(address.get_untracked()), Some(key.get_untracked()));
-    let run = move |request: std::pin::Pin<Box<dyn Future<Output = Result<String, Failure>>>>| {
-        busy.set(true);
-        error.set(None);
-        success.set(None);
-        spawn_local(async move {
-            match request.await {
-                Ok(message) => success.set(Some(message)),
-                Err(failure) => error.set(Some(failure.message)),
-            }
-            busy.set(false);
-        });
-    };
     let save = move || async move {
         let (id, address, typed_key) = typed();
         settings.set(save_provider(id, address, typed_key).await?);
@@ -63,21 +50,20 @@ pub fn form(provider: &'static Provider, settings: RwSignal<SettingsView>) -> An
             <summary><strong>{provider.name}</strong><span class="quiet" class:success=move || source().is_some()>{status}</span></summary>
             <form class="form" on:submit=move |event| {
                 event.prevent_default();
-                run(Box::pin(save()));
+                outcome.follow(save());
             }>
                 <label for=key_id.clone()>"API key"</label>
                 <input id=key_id type="password" autocomplete="off" placeholder=key_hint disabled=fixed bind:value=key />
                 <label for=address_id.clone()>"Address"</label>
                 <input id=address_id spellcheck="false" placeholder=provider.address disabled=fixed bind:value=address />
                 <div class="row">
-                    <button class="button primary" hidden=fixed disabled=busy>"Save"</button>
-                    <button type="button" class="button" disabled=busy on:click=move |_| run(Box::pin(test()))>"Test connection"</button>
+                    <button class="button primary" hidden=fixed disabled=outcome.busy>"Save"</button>
+                    <button type="button" class="button" disabled=outcome.busy on:click=move |_| outcome.follow(test())>"Test connection"</button>
                     <span class="spacer"></span>
-                    <button type="button" class="button danger" hidden=move || source() != Some(Source::Saved) disabled=busy
-                        on:click=move |_| run(Box::pin(remove()))>"Remove"</button>
+                    <button type="button" class="button danger" hidden=move || source() != Some(Source::Saved) disabled=outcome.busy
+                        on:click=move |_| outcome.follow(remove())>"Remove"</button>
                 </div>
-                {alert(error)}
-                <p class="success" role="status">{success}</p>
+                {outcome.view()}
             </form>
         </details>
     }

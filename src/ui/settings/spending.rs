@@ -1,38 +1,19 @@
 //! The threshold, the daily cap and the prices.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use crate::api::settings::{save_budget, save_price};
 use crate::domain::protocol::{Failure, SettingsView};
 use crate::domain::run::Price;
-use crate::ui::parts::alert;
+use crate::ui::form::Outcome;
 
-#[derive(Clone, Copy)]
-struct Form {
+fn save(
+    outcome: Outcome,
     settings: RwSignal<SettingsView>,
-    error: RwSignal<Option<String>>,
-    saved: RwSignal<bool>,
-}
-
-impl Form {
-    fn new(settings: RwSignal<SettingsView>) -> Self {
-        Self { settings, error: RwSignal::new(None), saved: RwSignal::new(false) }
-    }
-
-    fn save(self, request: Result<impl Future<Output = Result<SettingsView, Failure>> + 'static, String>) {
-        self.saved.set(false);
-        spawn_local(async move {
-            let outcome = async { request?.await.map_err(|failure| failure.message) }.await;
-            self.saved.set(outcome.is_ok());
-            self.error.set(outcome.map(|view| self.settings.set(view)).err());
-        });
-    }
-
-    fn outcome(self) -> AnyView {
-        view! { {alert(self.error)}<p class="success" role="status">{move || self.saved.get().then_some("Saved.")}</p> }
-            .into_any()
-    }
+    request: Result<impl Future<Output = Result<SettingsView, Failure>> + 'static, String>,
+) {
+    let request = request.map_err(|unfit| Failure::new(400, unfit));
+    outcome.follow(async move { request?.await.map(|view| settings.set(view)).map(|()| "Saved.") });
 }
 
 fn field(amount: Option<f64>) -> RwSignal<String> {
@@ -53,27 +34,27 @@ fn amount(field: RwSignal<String>) -> Result<Option<f64>, String> {
 }
 
 pub fn budget(settings: RwSignal<SettingsView>) -> AnyView {
-    let (form, budget) = (Form::new(settings), settings.get_untracked().budget);
+    let (outcome, budget) = (Outcome::default(), settings.get_untracked().budget);
     let [threshold, cap, calls] =
         [Some(budget.threshold_usd), budget.daily_cap_usd, Some(budget.daily_unknown_calls.into())].map(field);
     let request =
         move || Ok(save_budget(amount(threshold)?.unwrap_or(0.0), amount(cap)?, amount(calls)?.unwrap_or(0.0) as u32));
     view! {
-        <div class="card form" on:change=move |_| form.save(request())>
+        <div class="card form" on:change=move |_| save(outcome, settings, request())>
             <label for="threshold">"Ask before a run that costs more than ($)"</label>
             <input id="threshold" inputmode="decimal" bind:value=threshold />
             <label for="cap">"Daily cap ($)"</label>
             <input id="cap" inputmode="decimal" placeholder="No cap" bind:value=cap />
             <label for="calls">"With a cap, calls of unknown price in a day"</label>
             <input id="calls" inputmode="numeric" bind:value=calls />
-            {form.outcome()}
+            {outcome.view()}
         </div>
     }
     .into_any()
 }
 
 pub fn prices(settings: RwSignal<SettingsView>) -> AnyView {
-    let (form, new_model) = (Form::new(settings), RwSignal::new(String::new()));
+    let (outcome, new_model) = (Outcome::default(), RwSignal::new(String::new()));
     let row = move |model: String, price: Price| {
         let (is_new, [input, output, call]) = (model.is_empty(), [price.input, price.output, price.call].map(field));
         let name = if is_new { new_model } else { RwSignal::new(model.clone()) };
@@ -86,20 +67,20 @@ pub fn prices(settings: RwSignal<SettingsView>) -> AnyView {
             true => view! {
                 <div class="row">
                     <input class="spacer" aria-label="Another model" placeholder="provider/name" bind:value=new_model />
-                    <button class="button small" on:click=move |_| form.save(request())>"Add"</button>
+                    <button class="button small" on:click=move |_| save(outcome, settings, request())>"Add"</button>
                 </div>
             }
             .into_any(),
             false => model.clone().into_any(),
         };
-        view! { <tr on:change=move |_| if !is_new { form.save(request()) }><th scope="row">{head}</th>{cell(input, "Input")}{cell(output, "Output")}{cell(call, "Call")}</tr> }.into_any()
+        view! { <tr on:change=move |_| if !is_new { save(outcome, settings, request()) }><th scope="row">{head}</th>{cell(input, "Input")}{cell(output, "Output")}{cell(call, "Call")}</tr> }.into_any()
     };
     view! {
         <details class="card provider">
             <summary><strong>"Prices"</strong><span class="quiet">{move || format!("As of {}", settings.read().prices.date)}</span></summary>
             <div class="form">
                 <p class="quiet">"In dollars. Input and output are for a million tokens, or for speech a million characters. Clear a row to make its price unknown."</p>
-                {form.outcome()}
+                {outcome.view()}
                 <table class="prices">
                     <thead><tr><th>"Model"</th><th>"Input"</th><th>"Output"</th><th>"Call"</th></tr></thead>
                     <tbody>

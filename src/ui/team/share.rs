@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 
 use crate::api::team::{get_sharing, publish_workflow, share_workflow, unpublish_workflow};
-use crate::domain::team::{FormInput, Role, Share, Sharing};
+use crate::domain::publishing::FormInput;
+use crate::domain::team::{Role, Share, Sharing};
 use crate::ui::browser;
 use crate::ui::editor::Document;
 use crate::ui::form::{self, Bound, Outcome, bound};

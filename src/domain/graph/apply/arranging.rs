@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::{Value, json};
 
 use super::{Edit, Obstacle, overtaken};
-use crate::domain::canvas::{arrange, tidy::tidy};
-use crate::domain::graph::{Change, Edge, End, Field, GROUP_KIND, Node, Point, Settings};
+use crate::domain::graph::placement::tidy::tidy;
+use crate::domain::graph::{Change, Edge, End, Field, GROUP_KIND, Node, Point, Settings, with_members};
 
 impl Edit<'_> {
     pub(super) fn group(&mut self, id: &str, title: Option<&str>, nodes: &[String]) -> Result<(), Obstacle> {
@@ -42,7 +42,7 @@ impl Edit<'_> {
         nodes.iter().try_for_each(|id| self.existing(id).map(drop))?;
         let mut nodes = match nodes {
             [] => self.graph.nodes().collect(),
-            named => arrange::with_members(self.graph, &named.iter().cloned().collect()),
+            named => with_members(self.graph, &named.iter().cloned().collect()),
         };
         nodes.retain(|node| !self.graph.is_pinned(node) && self.rules.check_changeable(self.graph, node).is_ok());
         let groups: BTreeSet<_> =

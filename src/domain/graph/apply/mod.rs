@@ -1,15 +1,18 @@
 //! Applies a batch of operations: all of it, less what was overtaken, or none of it.
 
 mod arranging;
+mod checks;
+mod wires;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::wiring::{self, End};
+use self::checks::{MAX_ID_CHARS, check_id, checked_position, checked_settings, checked_size, checked_title};
+use super::wiring::End;
 use super::{Change, Edge, Field, Graph, Key, Node, Operation, Point, Rules, Settings};
-use crate::domain::canvas::layout;
 use crate::domain::catalog::{self, Kind};
 use crate::domain::components;
+use crate::domain::graph::placement::layout;
 use crate::domain::words::{choices, clip};
 
 const MAX_OPERATIONS: usize = 200_000;
@@ -17,11 +20,7 @@ const MAX_REASONS: usize = 1_000;
 const MAX_WEIGHT: usize = 100 << 20;
 const CHANGE_WEIGHT: usize = 500;
 const MAX_NODES: usize = 20_000;
-const MAX_ID_CHARS: usize = 64;
-const MAX_TITLE_CHARS: usize = 200;
 const MAX_COMMENT_CHARS: usize = 20_000;
-const MAX_SIDE: f64 = 50_000.0;
-const MAX_COORDINATE: f64 = 1e8;
 
 /// Something to know about the operation at `index`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -261,70 +260,6 @@ impl Edit<'_> {
         Ok(())
     }
 
-    fn wire_end(&self, end: End) -> Result<&Node, Obstacle> {
-        match self.existing(end.id) {
-            Err(_) if !self.rules.was_removed(end.id) => {
-                Err(format!("{} Add it first, or use the id of one that exists.", self.absence(end.id)).into())
-            }
-            found => found,
-        }
-    }
-
-    fn connect(&mut self, from: End, to: End) -> Result<(), Obstacle> {
-        let (source, target) = (self.wire_end(from)?, self.wire_end(to)?);
-        let waiting = wiring::waiting(source, from, target, to).filter(|_| self.rules.is_importer());
-        let edge = waiting.map_or_else(|| wiring::resolve(source, from, target, to), Ok)?;
-        if self.graph.index_of(&edge).is_some() {
-            return Ok(());
-        }
-        let occupant = wiring::check_wire(self.graph, &edge)?.cloned();
-        // A wire that leaves the scope may be replaced, so that a node can be inserted after the selection.
-        match occupant.as_ref().and_then(|wire| self.graph.node(wire.from)) {
-            Some(old) if [old, source].iter().all(|node| self.rules.is_in_scope(node)) => {
-                self.rules.check_unlocked(self.graph, target)?
-            }
-            _ => self.rules.check_changeable(self.graph, target)?,
-        }
-        if self.rules.input_overtaken(edge.to, &edge.input) {
-            return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
-        }
-        if let Some(occupant) = occupant {
-            let (from, to) = self.graph.ends(&occupant);
-            let reason = format!("It replaced the wire from {from} to {to}.");
-            self.result.notes.push(Note { index: self.index, reason });
-            self.cut(occupant);
-        }
-        self.record(Change::EdgeAdded { index: self.graph.incoming(edge.to).len(), edge });
-        Ok(())
-    }
-
-    fn disconnect(&mut self, from: End, to: End) -> Result<(), Obstacle> {
-        let (source, target) = (self.existing(from.id)?, self.changeable(to.id)?);
-        let named = |edge: &&Edge| edge.from == source.key && from.allows(&edge.output) && to.allows(&edge.input);
-        let edges: Vec<Edge> = self.graph.incoming(target.key).iter().filter(named).cloned().collect();
-        if edges.is_empty() {
-            from.candidates(&source.outputs(), "output")?;
-            to.candidates(&target.inputs(), "input")?;
-            let was_it = |change: &Change| matches!(change, Change::EdgeRemoved { edge, .. } if edge.to == target.key && named(&edge));
-            if self.result.changes.iter().rev().take(100).any(was_it) {
-                // An earlier wire of this batch replaced it.
-                return Ok(());
-            }
-            return Err(Obstacle::Overtaken(format!("There is no such wire from \"{}\" to \"{}\".", from.id, to.id)));
-        }
-        if let Some(edge) = edges.iter().find(|edge| self.rules.input_overtaken(edge.to, &edge.input)) {
-            return Err(overtaken(&format!("rewired the {} input of", edge.input), target));
-        }
-        edges.into_iter().for_each(|edge| self.cut(edge));
-        Ok(())
-    }
-
-    fn cut(&mut self, edge: Edge) {
-        if let Some(index) = self.graph.index_of(&edge) {
-            self.record(Change::EdgeRemoved { edge, index });
-        }
-    }
-
     fn remove(&mut self, id: &str) -> Result<(), Obstacle> {
         let node = self.changeable(id)?.clone();
         for target in self.graph.targets(node.key).filter_map(|key| self.graph.node(key)) {
@@ -364,68 +299,4 @@ fn cloned_pair((name, value): (&String, &Value)) -> (String, Value) {
 
 fn overtaken(what: &str, node: &Node) -> Obstacle {
     Obstacle::Overtaken(format!("A person {what} \"{}\" meanwhile, and their change stands.", node.id))
-}
-
-fn check_id(id: &str) -> Result<(), String> {
-    let fitting = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '-';
-    if (1..=MAX_ID_CHARS).contains(&id.chars().count()) && id.chars().all(fitting) {
-        return Ok(());
-    }
-    Err(format!(
-        "\"{}\" cannot be an id. Use 1 to {MAX_ID_CHARS} letters, digits, underscores or hyphens.",
-        clip(id, MAX_ID_CHARS)
-    ))
-}
-
-fn checked_title(kind: &Kind, title: &str) -> Result<String, String> {
-    match title.trim() {
-        "" => Ok(kind.label.to_owned()),
-        title if title.chars().count() <= MAX_TITLE_CHARS => Ok(title.to_owned()),
-        _ => Err(format!("A title has at most {MAX_TITLE_CHARS} characters.")),
-    }
-}
-
-fn checked_position(position: Point) -> Result<Point, String> {
-    if position.x.abs() <= MAX_COORDINATE && position.y.abs() <= MAX_COORDINATE {
-        return Ok(position);
-    }
-    Err(format!("A position lies within {MAX_COORDINATE} of the origin."))
-}
-
-fn checked_size(size: Point) -> Result<Point, String> {
-    [size.x, size.y]
-        .iter()
-        .all(|side| (0.0..=MAX_SIDE).contains(side))
-        .then_some(size)
-        .ok_or_else(|| format!("A side is from 0 to {MAX_SIDE}."))
-}
-
-fn checked_settings(kind: &Kind, settings: &Settings) -> Result<Settings, String> {
-    let mut checked = Settings::new();
-    let mut reasons = Vec::new();
-    for (name, value) in settings {
-        let accepted = match kind.setting(name) {
-            Some(setting) => setting.accept(value),
-            None if kind.has_variables() && name != "title" => Err(format!(
-                "{} has no setting \"{}\". To fill in a variable, wire a node to it.",
-                kind.name,
-                clip(name, 64)
-            )),
-            None if name == "title" => Err("The title goes beside the settings, not among them.".to_owned()),
-            None if kind.inputs.iter().any(|port| port.name == *name) => {
-                Err(format!("\"{name}\" is an input of {}, not a setting. Connect a node to it.", kind.name))
-            }
-            None => Err(format!(
-                "{} has no setting \"{}\". {}",
-                kind.name,
-                clip(name, 64),
-                choices(name, kind.settings.iter().map(|setting| setting.name))
-            )),
-        };
-        match accepted {
-            Ok(value) => drop(checked.insert(name.clone(), value)),
-            Err(reason) => reasons.push(reason),
-        }
-    }
-    if reasons.is_empty() { Ok(checked) } else { Err(reasons.join(" ")) }
 }

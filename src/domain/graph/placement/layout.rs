@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::Rect;
-use super::geometry::{NODE_WIDTH, node_rect, node_size};
+use super::sizes::{NODE_WIDTH, node_rect, node_size};
+use crate::domain::graph::Rect;
 use crate::domain::graph::{Graph, Key, Node, Point};
 
 const COLUMN_STEP: f64 = NODE_WIDTH + 60.0;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Rect;
-use super::geometry::{FRAME_MARGIN, FRAME_TOP, node_rect};
+use super::sizes::{FRAME_MARGIN, FRAME_TOP, node_rect};
+use crate::domain::graph::Rect;
 use crate::domain::graph::{Graph, Key, Node, Point};
 
 const GAP: Point = Point::new(70.0, 44.0);

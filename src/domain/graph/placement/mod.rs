@@ -1,0 +1,5 @@
+//! How much room nodes take, and where new or tidied ones go.
+
+pub mod layout;
+pub mod sizes;
+pub(super) mod tidy;
