@@ -12,6 +12,7 @@ type Node = {
   settings: Settings;
   size: Point | null;
   group: string | null;
+  locked: boolean;
 };
 type Stored = { revision: number; nodes: Node[]; edges: { from: string; to: string }[] };
 

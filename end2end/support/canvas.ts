@@ -15,6 +15,11 @@ export async function centre(locator: Locator): Promise<Point> {
   return { x: x + width / 2, y: y + height / 2 };
 }
 
+export async function overlap(one: Locator, other: Locator) {
+  const [a, b] = [await box(one), await box(other)];
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
 export const shifted = (point: Point, x: number, y: number) => ({ x: point.x + x, y: point.y + y });
 
 export class Canvas {
@@ -77,6 +82,15 @@ export class Canvas {
   async command(id: string, name: string) {
     await this.node(id).locator("strong").click({ button: "right" });
     await this.root.getByRole("menuitem", { name, exact: true }).click();
+  }
+
+  /** Selects the node, and chooses from the palette of Ctrl+K. */
+  async typeCommand(id: string, name: string) {
+    await this.select(id);
+    await this.page.keyboard.press("ControlOrMeta+k");
+    await this.page.keyboard.type(name);
+    await expect(this.page.getByRole("option", { selected: true, name })).toBeVisible();
+    await this.page.keyboard.press("Enter");
   }
 
   /** Presses and moves, and leaves the button down. */

@@ -33,6 +33,8 @@ type Fixtures = {
   model: Model;
   /** The server's variables. `test.use({ environment: {} })` leaves it with no provider. */
   environment: Environment;
+  /** Whether people sign in. */
+  accounts: boolean;
   server: Server;
   api: Api;
   editor: Editor;
@@ -51,10 +53,11 @@ export const test = base.extend<Fixtures>({
   },
   environment: ({ model }, use) =>
     use({ HOPWIRE_MODEL: "compatible/mock", HOPWIRE_MODEL_URL: model.url }),
-  server: async ({ environment }, use) => {
+  accounts: [false, { option: true }],
+  server: async ({ environment, accounts }, use) => {
     const server = new Server(environment);
     try {
-      await server.start();
+      await (accounts ? server.startWithAccounts() : server.start());
       await use(server);
     } finally {
       await server.dispose();

@@ -25,6 +25,17 @@ export async function hold(page: Page, url: string, matches = (_: Route) => true
   return { held };
 }
 
+/** Holds every matching request until `release`. `held` resolves at the first. */
+export async function holdAll(page: Page, url: string) {
+  const [first, gate] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  await page.route(url, async (route) => {
+    first.resolve();
+    await gate.promise;
+    await route.fallback();
+  });
+  return { held: first.promise, release: gate.resolve };
+}
+
 export function holdHop(page: Page, hop: number) {
   return hold(page, HOPS, (route) => route.request().postDataJSON().hop === hop);
 }

@@ -1,76 +1,15 @@
 // An installation with accounts, and its people, each in a browser of their own.
 
-import { type ChildProcess, execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { promisify } from "node:util";
 import type { BrowserContext, Locator, Page } from "@playwright/test";
 import { Api } from "./api";
 import { Editor } from "./editor";
 import { recordErrors } from "./fixtures";
 import { hydrated, visit } from "./navigation";
 import { test as base, button, expect, IMAGE_MODEL } from "./runs";
-import type { Environment } from "./server";
-
-const BINARY = process.env.HOPWIRE_BIN ?? join(import.meta.dirname, "../../target/release/hopwire");
 
 export const PASSWORD = "correct horse battery";
 export const PRICE = { model: IMAGE_MODEL, price: { call: 0.04 } };
 export const emailOf = (name: string) => `${name.toLowerCase()}@example.com`;
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
-
-/** The real binary, which knows its public address before it starts, and its command line. */
-export class Installation {
-  url = "";
-  /** The link that it printed for the first administrator. */
-  firstLink = "";
-  private readonly dataDir = mkdtempSync(join(tmpdir(), "hopwire-"));
-  private readonly env: NodeJS.ProcessEnv;
-  private child?: ChildProcess;
-
-  constructor(environment: Environment) {
-    const { PATH, HOME } = process.env;
-    this.env = { PATH, HOME, HOPWIRE_DATA_DIR: this.dataDir, ...environment };
-  }
-
-  async start(accounts: boolean) {
-    const address = `127.0.0.1:${await freePort()}`;
-    this.url = `http://${address}`;
-    if (accounts) this.env.HOPWIRE_PUBLIC_URL = this.url;
-    const child = spawn(BINARY, ["--addr", address], {
-      env: this.env,
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    await once(child, "spawn");
-    this.child = child;
-    for await (const line of createInterface(child.stdout)) {
-      this.firstLink = line.match(/\S+\/join\/\S+/)?.[0] ?? "";
-      if (this.firstLink || !accounts) return;
-    }
-    throw new Error(`${BINARY} ended before it listened.`);
-  }
-
-  /** Returns what it printed. */
-  async command(...words: string[]) {
-    return (await promisify(execFile)(BINARY, words, { env: this.env })).stdout.trim();
-  }
-
-  async dispose() {
-    if (this.child?.kill("SIGKILL")) await once(this.child, "exit");
-    rmSync(this.dataDir, { recursive: true });
-  }
-}
 
 /** The HTTP API, with a browser's cookies. */
 class BrowserApi extends Api {
@@ -167,9 +106,6 @@ export async function copyable(page: Page, id: string) {
 }
 
 type Fixtures = {
-  /** `test.use({ accounts: false })` leaves them off. */
-  accounts: boolean;
-  hopwire: Installation;
   /** Someone who has not signed in. */
   outsider: (name: string) => Promise<Person>;
   /** The first administrator, signed in. */
@@ -181,17 +117,7 @@ type Fixtures = {
 const secretOf = (link: string) => link.split("/join/")[1];
 
 export const test = base.extend<Fixtures>({
-  accounts: [true, { option: true }],
-  hopwire: async ({ environment, accounts }, use) => {
-    const hopwire = new Installation(environment);
-    try {
-      await hopwire.start(accounts);
-      await use(hopwire);
-    } finally {
-      await hopwire.dispose();
-    }
-  },
-  baseURL: ({ hopwire }, use) => use(hopwire.url),
+  accounts: true,
   api: ({ page }, use) => use(new BrowserApi(page)),
   outsider: async ({ browser, baseURL }, use, { tags }) => {
     const opened: { context: BrowserContext; errors: string[] }[] = [];
@@ -206,10 +132,10 @@ export const test = base.extend<Fixtures>({
       "errors in the other browsers",
     ).toEqual([]);
   },
-  ada: async ({ page, hopwire }, use) => {
+  ada: async ({ page, server }, use) => {
     const ada = new Person(page, "Ada");
     const { name, email } = ada;
-    const invitation = secretOf(hopwire.firstLink);
+    const invitation = secretOf(server.firstLink);
     await ada.requests.post("session/join", { invitation, name, email, password: PASSWORD });
     await ada.requests.post("settings/price", PRICE);
     await use(ada);

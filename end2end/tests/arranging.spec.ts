@@ -1,9 +1,9 @@
 // Placing nodes and wires: the clipboard, lining up, groups, and what a drop does.
 
 import type { Workflow } from "../support/api";
-import { box, centre, shifted } from "../support/canvas";
+import { box, centre, overlap, shifted } from "../support/canvas";
 import { expect, test } from "../support/fixtures";
-import { connect, place, STARTER } from "../support/graph";
+import { add, connect, place, STARTER } from "../support/graph";
 
 const SCATTERED = [
   place("one", "text", 0, 0),
@@ -210,6 +210,69 @@ test("a node dropped on a wire is spliced in, if it fits", async ({ editor, canv
   await expect
     .poll(() => workflow.wires())
     .toEqual(["small.image > shots.images", "shot.image > small.image"]);
+});
+
+for (const [where, y] of [
+  ["in the open", -200],
+  ["above another node", 400],
+] as const) {
+  test(`a node added with N lands right of the selected one and level with it, ${where}`, async ({
+    page,
+    editor,
+    canvas,
+  }) => {
+    const workflow = await editor.open([...SCATTERED.slice(0, 2), place("three", "text", 640, y)]);
+    await canvas.select("two");
+    await page.keyboard.press("n");
+    await expect(canvas.palette.getByRole("combobox")).toBeFocused();
+    await page.keyboard.type("output");
+    await page.keyboard.press("Enter");
+    await expect.poll(() => workflow.ids()).toHaveLength(4);
+    const [, two, , added] = (await workflow.get()).nodes;
+    const { width } = await box(canvas.node("two"));
+    expect(added.position.y).toBe(two.position.y);
+    expect(added.position.x).toBeGreaterThan(two.position.x + width);
+    expect(added.position.x).toBeLessThan(two.position.x + 2 * width);
+    await expect(canvas.node(added.id)).toBeInViewport({ ratio: 1 });
+  });
+}
+
+test("a node that the assistant splices in lands between its neighbours, in plain view", async ({
+  page,
+  model,
+  editor,
+  canvas,
+  chat,
+}) => {
+  const workflow = await editor.open([
+    place("idea", "text", 0, 0, { text: "A bottle" }),
+    place("shot", "generate_image", 320, 520),
+    place("result", "output", 640, 520),
+    connect("idea", "shot.prompt"),
+    connect("shot", "result"),
+  ]);
+  model
+    .edits(
+      { op: "disconnect", from: "shot", to: "result" },
+      add("small", "resize", { settings: { width: 512 } }),
+      connect("shot", "small"),
+      connect("small", "result"),
+    )
+    .says("Done.");
+  await chat.ask("Make it smaller first");
+  expect((await workflow.wires()).sort()).toEqual([
+    "idea.text > shot.prompt",
+    "shot.image > small.image",
+    "small.image > result.value",
+  ]);
+  const { shot, small, result } = await workflow.positions();
+  expect(small.x).toBeGreaterThan(shot.x);
+  expect(small.x).toBeLessThan(result.x);
+
+  await expect(canvas.node("small")).toBeInViewport({ ratio: 1 });
+  for (const other of [page.getByTestId("minimap"), canvas.node("shot"), canvas.node("result")]) {
+    await expect.poll(() => overlap(canvas.node("small"), other), `under ${other}`).toBe(false);
+  }
 });
 
 test("the order of an input's wires is the order of its result", async ({

@@ -94,6 +94,15 @@ test.describe("on a small workflow", () => {
     await expect.poll(() => workflow.wires()).toEqual(["idea.text > shot.prompt"]);
   });
 
+  test("Delete in a wire's menu removes the wire", async ({ page, canvas }) => {
+    const from = await centre(canvas.port("idea", "output:text"));
+    const to = await centre(canvas.port("shot", "input:prompt"));
+    await page.mouse.click((from.x + to.x) / 2, (from.y + to.y) / 2, { button: "right" });
+    await page.getByRole("menuitem", { name: "Delete" }).click();
+    await expect.poll(() => workflow.wires()).toEqual([]);
+    expect(await workflow.ids()).toEqual(["idea", "shot", "small"]);
+  });
+
   test("a wire of the wrong type, or one that makes a cycle, is refused with the reason", async ({
     editor,
     canvas,

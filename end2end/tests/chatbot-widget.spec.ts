@@ -2,6 +2,7 @@ import { box } from "../support/canvas";
 import { expect, PERSISTENT, painter, test } from "../support/chatbots";
 import { choose, PICTURE } from "../support/files";
 import { CAUSES_NETWORK_ERRORS } from "../support/fixtures";
+import { visit } from "../support/navigation";
 import { button } from "../support/runs";
 
 test("with memory off the tab keeps the conversation, and Clear History asks no server", async ({
@@ -223,4 +224,20 @@ test("the tag leaves the site's globals alone", async ({ page, embed, site, visi
   await page.goto(site.page);
   await expect(visitor.launcher).toBeVisible();
   expect(await page.evaluate("embed")).toBe("the site's");
+});
+
+test("a chatbot's page and the editor each load only their own front end", async ({
+  page,
+  embed,
+  editor,
+}) => {
+  const loaded: string[] = [];
+  page.on("request", (request) => {
+    const { pathname } = new URL(request.url());
+    if (pathname.endsWith(".wasm")) loaded.push(pathname);
+  });
+  await visit(page, `/c/${await embed()}`);
+  expect(loaded.splice(0)).toEqual(["/pkg/visitor_bg.wasm"]);
+  await editor.open();
+  expect(loaded).toEqual(["/pkg/editor_bg.wasm"]);
 });

@@ -77,6 +77,26 @@ test.describe("on a tablet", () => {
   });
 });
 
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
+
+  test("Run, the canvas and Send are on screen, and nothing scrolls sideways", async ({
+    page,
+    editor,
+    canvas,
+    chat,
+  }) => {
+    await editor.open(STARTER);
+    for (const part of [page.getByTestId("run"), canvas.root, canvas.node("shot"), chat.send]) {
+      await expect(part).toBeInViewport({ ratio: 0.99 });
+    }
+    const { width, height } = await box(canvas.root);
+    expect(width).toBe(390);
+    expect(height).toBeGreaterThan(300);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  });
+});
+
 test("a workflow is built, wired and run by keyboard alone", async ({ page, editor, canvas }) => {
   const workflow = await editor.open();
   const { keyboard } = page;

@@ -4,7 +4,7 @@ import { box, centre, shifted } from "../support/canvas";
 import { choose, PICTURE, plainPng } from "../support/files";
 import { connect, place, STARTER, set } from "../support/graph";
 import { hydrated, reload } from "../support/navigation";
-import { button, expect, test } from "../support/runs";
+import { button, drawing, expect, test } from "../support/runs";
 
 const FAR = [...STARTER, place("far", "text", 3000, 2000, { text: "A lighthouse" })];
 
@@ -78,6 +78,40 @@ test("the command palette finds a node by its text, and runs a command on it", a
   await page.keyboard.press("Enter");
   await expect.poll(() => workflow.ids()).toHaveLength(5);
 });
+
+for (const [way, command] of [
+  ["a node's menu", "command"],
+  ["the command palette", "typeCommand"],
+] as const) {
+  test(`${way} locks and unlocks`, async ({ editor, canvas }) => {
+    const workflow = await editor.open(STARTER);
+    for (const locked of [true, false]) {
+      await canvas[command]("shot", "Lock, or unlock");
+      await expect.poll(() => workflow.node("shot")).toMatchObject({ locked });
+      await expect(canvas.node("shot").getByTitle("Locked against the assistant")).toBeVisible({
+        visible: locked,
+      });
+    }
+  });
+
+  test(`${way} runs from here, and leaves another branch alone`, async ({
+    editor,
+    canvas,
+    images,
+    runs,
+  }) => {
+    await editor.open([
+      ...drawing("apple"),
+      place("other", "generate_image", 320, 380, { aspect: "1:1" }),
+      connect("idea", "other.prompt"),
+    ]);
+    await canvas[command]("shot", "Run from here");
+    await expect(canvas.preview("shots").locator("img")).toHaveCount(1);
+    await expect(runs.start).toBeVisible();
+    await expect(canvas.badge("other")).toHaveText("out of date");
+    expect(images.prompts()).toEqual(["apple"]);
+  });
+}
 
 test("? opens the shortcuts, except in a text", async ({ page, editor, canvas }) => {
   await editor.open(STARTER);

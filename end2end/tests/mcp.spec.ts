@@ -32,13 +32,13 @@ class Agent {
 }
 
 const test = base.extend<{ connect: (token?: string) => Promise<Agent> }>({
-  connect: async ({ hopwire }, use) => {
+  connect: async ({ server }, use) => {
     const agents: Agent[] = [];
     await use(async (token) => {
       const agent = new Agent();
       agents.push(agent);
       const requestInit = token ? { headers: { authorization: `Bearer ${token}` } } : {};
-      const url = new URL("/mcp", hopwire.url);
+      const url = new URL("/mcp", server.url);
       await agent.client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
       return agent;
     });
@@ -58,14 +58,14 @@ test.describe("without accounts", () => {
 
   test("an agent builds and runs a workflow while a person watches, and reverts its edit", async ({
     page,
-    hopwire,
+    server,
     connect,
     canvas,
     chat,
     runs,
     images,
   }) => {
-    const agent = await connect(await hopwire.command("token", "create", "--name", "Scout"));
+    const agent = await connect(await server.command("token", "create", "--name", "Scout"));
     expect(await agent.tools()).toEqual(
       expect.arrayContaining(["new_workflow", "create_workflow", "edit_workflow", "run_workflow"]),
     );
@@ -103,7 +103,7 @@ test.describe("without accounts", () => {
   });
 
   test("a token is needed, and its scopes and its cap hold", async ({
-    hopwire,
+    server,
     connect,
     api,
     images,
@@ -113,14 +113,14 @@ test.describe("without accounts", () => {
     const workflow = await api.create(drawing("A bottle"));
     const workflow_id = workflow.id;
 
-    const reader = await connect(await hopwire.command("token", "create", "--scopes", "read"));
+    const reader = await connect(await server.command("token", "create", "--scopes", "read"));
     expect(await reader.tools()).not.toContain("edit_workflow");
     await reader.call("read_workflow", { workflow_id });
     expect((await reader.attempt("edit_workflow", toJar(workflow_id))).isError).toBe(true);
     expect((await reader.attempt("run_workflow", { workflow_id })).isError).toBe(true);
     expect((await workflow.node("idea"))?.settings.text).toBe("A bottle");
 
-    const thrifty = await connect(await hopwire.command("token", "create", "--daily-cap", "0.05"));
+    const thrifty = await connect(await server.command("token", "create", "--daily-cap", "0.05"));
     await thrifty.call("run_workflow", { workflow_id });
     await thrifty.call("edit_workflow", toJar(workflow_id));
     expect((await thrifty.attempt("run_workflow", { workflow_id })).text).toContain("cap");

@@ -1,9 +1,10 @@
 // Reloads, second tabs, slow loads and a dead server: nothing is lost, and nothing happens twice.
 
+import { Editor } from "../support/editor";
 import { CAUSES_NETWORK_ERRORS, expect, test } from "../support/fixtures";
 import { add, STARTER, set } from "../support/graph";
 import { hydrated, reload, visit } from "../support/navigation";
-import { hold, holdHop } from "../support/network";
+import { hold, holdAll, holdHop } from "../support/network";
 
 const ADD_OUTPUT = add("result", "output");
 
@@ -126,6 +127,39 @@ test("two tabs edit one workflow, and both edits stay", async ({ page, editor })
   for (const { canvas } of [editor, other]) {
     await expect(canvas.field("small", "Width")).toHaveValue("100");
     await expect(canvas.field("small", "Height")).toHaveValue("200");
+  }
+});
+
+test("a tab that adopts another's unsent typing cannot put older text over newer", async ({
+  page,
+  context,
+  api,
+  editor,
+  canvas,
+}) => {
+  const workflow = await editor.open([add("idea", "text")]);
+  const stored = async () => (await workflow.node("idea"))?.settings.text;
+  const first = await holdAll(page, "**/api/workflows/edit");
+  await canvas.field("idea", "Text").click();
+  await page.keyboard.type("a");
+  await first.held;
+  await page.keyboard.type("b");
+
+  const other = new Editor(await context.newPage(), api);
+  const second = await holdAll(other.page, "**/api/workflows/edit");
+  await visit(other.page, page.url());
+  await second.held;
+  await expect(other.canvas.field("idea", "Text")).toHaveValue("ab");
+
+  await page.keyboard.type("c");
+  first.release();
+  await expect.poll(stored).toBe("abc");
+  await editor.saved();
+  second.release();
+  await other.saved();
+  expect(await stored()).toBe("abc");
+  for (const tab of [editor, other]) {
+    await expect(tab.canvas.field("idea", "Text")).toHaveValue("abc");
   }
 });
 

@@ -1,6 +1,6 @@
 import { download, hand, PICTURE } from "../support/files";
 import { CAUSES_NETWORK_ERRORS } from "../support/fixtures";
-import { add, connect, set } from "../support/graph";
+import { add, connect, place, set } from "../support/graph";
 import { reload } from "../support/navigation";
 import { button, drawing, expect, test } from "../support/runs";
 
@@ -196,6 +196,29 @@ test("a review step passes on only what is ticked", async ({ page, editor, canva
   await expect(canvas.preview("shots").locator("img")).toHaveCount(2);
   await runs.start.click();
   await expect(runs.unchanged).toBeVisible();
+});
+
+test("equal items in a review are one candidate, and are counted each", async ({
+  editor,
+  canvas,
+  images,
+  runs,
+}) => {
+  await editor.open([
+    place("words", "list", 0, 0, { text: "same\nsame\nother" }),
+    place("check", "review", 320, 0),
+    place("shot", "generate_image", 640, 0),
+    connect("words", "check"),
+    connect("check", "shot.prompt"),
+  ]);
+  await runs.start.click();
+  await expect(runs.dialog.getByRole("checkbox")).toHaveCount(2);
+  await expect(button(runs.dialog, "Continue with 3")).toBeVisible();
+  await runs.dialog.getByLabel("2 equal items").uncheck();
+  await button(runs.dialog, "Continue with 1").click();
+  await runs.finished();
+  await expect(canvas.preview("check")).toHaveText("other");
+  expect(images.prompts()).toEqual(["other"]);
 });
 
 test("the Runs panel lists time, cost and errors", async ({ editor, images, runs }) => {

@@ -9,12 +9,12 @@ import { copyable, expect, type Person, test } from "../support/team";
 test(
   "the printed link makes the first administrator, who invites a colleague",
   CAUSES_NETWORK_ERRORS,
-  async ({ hopwire, outsider }) => {
+  async ({ server, outsider }) => {
     const [ada, ben] = [await outsider("Ada"), await outsider("Ben")];
 
     await test.step("the first administrator", async () => {
       await ada.isSignedOut();
-      await visit(ada.page, hopwire.firstLink);
+      await visit(ada.page, server.firstLink);
       await expect(ada.heading).toHaveText("Make the first administrator");
       await ada.field("E-mail").fill(ada.email);
       await ada.join("short");
@@ -43,7 +43,7 @@ test(
 
     await test.step("each link works once", async () => {
       const late = await outsider("Cleo");
-      for (const link of [hopwire.firstLink, invitation]) {
+      for (const link of [server.firstLink, invitation]) {
         await late.page.goto(link);
         await expect(late.heading).toContainText("This link has been used");
       }
@@ -275,3 +275,20 @@ test(
     expect((await ben.page.goto(link))?.status()).toBe(404);
   },
 );
+
+test("an administrator can disable or demote a colleague, but not themselves", async ({
+  ada,
+  colleague,
+}) => {
+  const ben = await colleague("Ben");
+  await visit(ada.page, "/account");
+  const [own, other] = [ada, ben].map(({ email }) =>
+    ada.page.getByRole("listitem").filter({ hasText: email }),
+  );
+  await expect(button(other, "Disable")).toBeVisible();
+  await expect(other.getByLabel("Administrator")).toBeVisible();
+  await expect(other.getByText("You", { exact: true })).toBeHidden();
+  await expect(own.getByText("You", { exact: true })).toBeVisible();
+  await expect(button(own, "Disable")).toBeHidden();
+  await expect(own.getByLabel("Administrator")).toBeHidden();
+});
