@@ -247,7 +247,7 @@ test("a node that the assistant splices in lands between its neighbours, in plai
   const workflow = await editor.open([
     place("idea", "text", 0, 0, { text: "A bottle" }),
     place("shot", "generate_image", 320, 520),
-    place("result", "output", 640, 520),
+    place("result", "output", 600, 520),
     connect("idea", "shot.prompt"),
     connect("shot", "result"),
   ]);
