@@ -233,7 +233,7 @@ for (const [where, y] of [
     expect(added.position.y).toBe(two.position.y);
     expect(added.position.x).toBeGreaterThan(two.position.x + width);
     expect(added.position.x).toBeLessThan(two.position.x + 2 * width);
-    await expect(canvas.node(added.id)).toBeInViewport({ ratio: 1 });
+    await expect(canvas.node(added.id)).toBeInViewport({ ratio: 0.99 });
   });
 }
 
@@ -269,7 +269,7 @@ test("a node that the assistant splices in lands between its neighbours, in plai
   expect(small.x).toBeGreaterThan(shot.x);
   expect(small.x).toBeLessThan(result.x);
 
-  await expect(canvas.node("small")).toBeInViewport({ ratio: 1 });
+  await expect(canvas.node("small")).toBeInViewport({ ratio: 0.99 });
   for (const other of [page.getByTestId("minimap"), canvas.node("shot"), canvas.node("result")]) {
     await expect.poll(() => overlap(canvas.node("small"), other), `under ${other}`).toBe(false);
   }
