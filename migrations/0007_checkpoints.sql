@@ -9,3 +9,5 @@ CREATE TABLE checkpoints (
 -- The check of the daily cap reads only this index.
 DROP INDEX calls_by_day;
 CREATE INDEX calls_by_day ON calls (day, state, micros);
+
+CREATE INDEX failed_calls ON calls (run_id, key) WHERE error IS NOT NULL;

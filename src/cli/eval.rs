@@ -37,7 +37,7 @@ struct Outcome {
 }
 
 pub async fn eval(arguments: Arguments, mut config: Config) -> anyhow::Result<()> {
-    config.environment.extend(arguments.model.map(|model| ("HOPWIRE_MODEL".to_owned(), model)));
+    config.environment.extend(arguments.model.clone().map(|model| ("HOPWIRE_MODEL".to_owned(), model)));
     let (app, caller) = (App::open(config).await?, Caller::command_line());
     let (mut outcomes, mut chosen) = (Vec::new(), tasks());
     chosen.retain(|task| task.name.starts_with(&arguments.only));
@@ -49,11 +49,16 @@ pub async fn eval(arguments: Arguments, mut config: Config) -> anyhow::Result<()
         workflows::set_deleted(&app, &caller, &workflow, true).await?;
         workflows::purge(&app, &caller, &workflow).await?;
         let outcome = outcome.with_context(|| format!("No score, since {} could not be taken", task.name))?;
+        ensure!(
+            arguments.model.as_ref().is_none_or(|asked| *asked == outcome.model),
+            "The main agent has a model of its own, {}. Clear it in Settings.",
+            outcome.model
+        );
         println!("{}", if arguments.json { serde_json::to_string(&outcome)? } else { outcome.words() });
         outcomes.push(outcome);
     }
     eprintln!(
-        "{} passed {} of {} tasks, in {} hops and {} tokens, for {} where the price is known.",
+        "{} passed {} of {} tasks, in {} hops and {} tokens. Its calls of known price cost {}.",
         outcomes[0].model,
         outcomes.iter().filter(|outcome| outcome.faults.is_empty()).count(),
         outcomes.len(),

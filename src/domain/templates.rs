@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::catalog::Work;
-use super::graph::{Graph, Rules, apply, text};
+use super::graph::{Graph, Operation, Rules, apply, text};
 use super::words::{Indexed, keywords, rank};
 
 #[derive(Debug)]
@@ -51,6 +51,8 @@ pub static TEMPLATES: &[Template] = &[
     template!("video-ad", "Video ad", "Animate a product photo, with a written script and a voice-over."),
 ];
 
+const TIDIED_ABOVE: usize = 20;
+
 impl Template {
     /// It runs as it is, on the samples.
     pub fn needs_no_key(&self) -> bool {
@@ -59,7 +61,10 @@ impl Template {
 
     pub fn build(&self) -> Result<Graph, String> {
         let mut graph = Graph::default();
-        let built = apply(&mut graph, &text::parse(self.graph)?.operations(), &Rules::person());
+        let mut operations = text::parse(self.graph)?.operations();
+        // Placed one by one, the many parts of a page make one tall column.
+        operations.extend((operations.len() > TIDIED_ABOVE).then_some(Operation::Tidy { nodes: Vec::new() }));
+        let built = apply(&mut graph, &operations, &Rules::person());
         built.map(|_| graph).map_err(|refusal| format!("The template {} is wrong: {refusal:?}", self.id))
     }
 

@@ -49,7 +49,10 @@ pub fn keywords(text: &str) -> BTreeSet<String> {
     text.to_lowercase()
         .split(|letter: char| !letter.is_alphanumeric())
         .filter(|word| !word.is_empty() && !FILLER.contains(word))
-        .map(|word| word.strip_suffix('s').unwrap_or(word).to_owned())
+        .map(|word| {
+            word.strip_suffix("ies")
+                .map_or_else(|| word.strip_suffix('s').unwrap_or(word).to_owned(), |stem| format!("{stem}y"))
+        })
         .collect()
 }
 

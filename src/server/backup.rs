@@ -17,6 +17,7 @@ use zip::write::SimpleFileOptions;
 
 use super::db::{self, MIGRATIONS};
 use super::{Config, media, secrets};
+use crate::domain::words::listing;
 
 /// They share their syncs to the disk.
 const FILES_AT_ONCE: usize = 8;
@@ -82,24 +83,31 @@ pub async fn write(config: &Config, path: &Path) -> anyhow::Result<(usize, usize
     }
     let hashes: Vec<String> = sqlx::query_scalar("SELECT hash FROM media").fetch_all(&mut *snapshot).await?;
     drop(snapshot);
-    let mut files = 0;
+    let (mut files, mut lost) = (0, Vec::new());
     for hash in &hashes {
         let Some(bytes) = objects.original(hash).await? else {
             // One that was swept since the snapshot was in no use.
             let listed = sqlx::query("SELECT 1 FROM media WHERE hash = $1").bind(hash).fetch_optional(&pool).await?;
-            ensure!(
-                listed.is_none(),
-                "The stored file {hash} is missing. Set HOPWIRE_MEDIA_URL, or --data-dir, as for the server."
-            );
+            lost.extend(listed.map(|_| hash));
             continue;
         };
         files += 1;
         archive.start_file(format!("media/{hash}"), options.compression_method(zip::CompressionMethod::Stored))?;
         archive.write_all(&bytes)?;
     }
+    ensure!(
+        files > 0 || lost.is_empty(),
+        "Every stored file is missing. Set HOPWIRE_MEDIA_URL, or --data-dir, as for the server."
+    );
     let whole = archive.finish()?;
     whole.as_file().sync_all()?;
     whole.persist_noclobber(path)?;
+    ensure!(
+        lost.is_empty(),
+        "It saved all else to {}, but these files are missing from the store: {}.",
+        path.display(),
+        listing(lost)
+    );
     Ok((count, files))
 }
 

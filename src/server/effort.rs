@@ -23,7 +23,14 @@ pub async fn compute<T: Send + 'static>(work: impl FnOnce() -> Result<T, String>
 
 /// Stores what was paid for, waiting out a full disk or a database's restart. Storing it twice must do no harm.
 pub async fn patiently<T, E: Into<Failure>, F: Future<Output = Result<T, E>>>(store: impl Fn() -> F) -> Result<T> {
-    let deadline = Instant::now() + PATIENCE;
+    patiently_if(true, store).await
+}
+
+pub async fn patiently_if<T, E: Into<Failure>, F: Future<Output = Result<T, E>>>(
+    is_paid: bool,
+    store: impl Fn() -> F,
+) -> Result<T> {
+    let deadline = Instant::now() + if is_paid { PATIENCE } else { Duration::ZERO };
     loop {
         match store().await.map_err(Into::into) {
             Err(Failure { code: 500, .. }) if Instant::now() < deadline => {}

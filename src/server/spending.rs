@@ -213,6 +213,12 @@ pub(super) async fn of_purse_today(app: &App, purse: &str) -> Result<Spent> {
     Ok(app.db.row(totals).await?.map(spent).unwrap_or_default().1)
 }
 
+/// Why a run's call for a cache key failed, if it did. Another run may have been the one to find that out.
+pub(super) async fn failure_in_run(app: &App, run: &str, key: &str) -> Result<Option<String>> {
+    let failed = sql!("SELECT error FROM calls WHERE run_id = $1 AND key = $2 AND error IS NOT NULL LIMIT 1", run, key);
+    Ok(app.db.row(failed).await?.map(|(error,)| error))
+}
+
 /// The cache keys whose calls failed in a run, with why.
 pub(super) async fn failures_of_run(app: &App, run: &str) -> Result<Vec<(String, String)>> {
     Ok(app.db.rows(sql!("SELECT key, error FROM calls WHERE run_id = $1 AND error IS NOT NULL", run)).await?)

@@ -157,3 +157,17 @@ async fn a_backup_that_would_lack_a_file_or_the_key_is_refused() {
         assert!(!file.exists());
     }
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn one_lost_file_is_named_and_the_rest_is_saved_and_uploading_it_again_mends_it() {
+    let (server, elsewhere) = (Server::start(&[]).await, new_folder());
+    let (asset, _, file) =
+        (server.upload(red_png(2, 2)).await, server.upload(red_png(3, 3)).await, elsewhere.path().join("backup.zip"));
+    let stored = server.folder.path().join(format!("media/originals/{}/{asset}", &asset[..2]));
+    std::fs::remove_file(&stored).unwrap();
+    assert_has(&server.command(&["backup", file.to_str().unwrap()]).await.unwrap_err(), &asset);
+    assert_has(&command(&elsewhere, &Vec::new(), &["restore", file.to_str().unwrap()]).await.unwrap(), "1 file");
+    std::fs::write(&stored, vec![0; red_png(2, 2).len()]).unwrap();
+    server.upload(red_png(2, 2)).await;
+    assert_eq!(std::fs::read(stored).unwrap(), red_png(2, 2));
+}

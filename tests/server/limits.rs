@@ -56,6 +56,7 @@ async fn a_short_batch_cannot_make_a_vast_change() {
         &refusal([["A", "B"], ["B", "A"]].repeat(1_000).into_iter().map(swap).collect()).await,
         "at most 100 MB",
     );
+    assert_has(&refusal(vec![swap(["A", "A"]); 2_000]).await, "at most 100 MB");
     assert_eq!(refusal(vec![add("a", "nothing", json!({})); 50_000]).await.as_array().unwrap().len(), 1_000);
 
     let vast = |number| {

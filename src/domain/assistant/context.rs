@@ -100,7 +100,7 @@ pub(super) fn without_media(text: &str) -> Cow<'_, str> {
 
 /// The whole graph if it fits. Otherwise the nodes that the request is about and their
 /// neighbours in full, and as many of the rest as fit in outline.
-/// `recent` is what the turn before changed.
+/// `recent` is what the turn before changed or named.
 pub(super) fn workflow(graph: &Graph, request: &Request, recent: &BTreeSet<Key>) -> String {
     let mut text = format!("<workflow>\n{}.\n", count(graph.len(), "node"));
     let selected: Vec<&Node> = request.selection.iter().filter_map(|id| graph.find(id)).collect();
@@ -126,16 +126,30 @@ pub(super) fn components(library: &Library) -> String {
     if own.is_empty() { String::new() } else { format!("<components>\n{}{rest}</components>\n", page.text) }
 }
 
+fn tokens(words: &str) -> impl Iterator<Item = &str> {
+    words.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|token| !token.is_empty())
+}
+
+/// By id, or by a title that stands there whole: "Shot 173" does not name Shot 17, nor "shot 3:2" Shot 3.
+pub(super) fn named<'a>(graph: &'a Graph, words: &str) -> Vec<&'a Node> {
+    let words = clip(words, 2_000).to_lowercase();
+    let tokens: BTreeSet<&str> = tokens(&words).collect();
+    let goes_on =
+        |rest: &str| rest.strip_prefix([':', '.']).unwrap_or(rest).starts_with(|letter: char| letter.is_ascii_digit());
+    let is_named = |node: &&Node| {
+        let title = node.title.to_lowercase();
+        tokens.contains(node.id.to_lowercase().as_str())
+            || (node.title != node.spec().label
+                && words.match_indices(&title).any(|(at, _)| !goes_on(&words[at + title.len()..])))
+    };
+    graph.nodes().filter(is_named).take(20).collect()
+}
+
 /// The nodes that the words name, then those whose text holds the rarest of the words.
 fn mentioned<'a>(graph: &'a Graph, words: &str) -> Vec<&'a Node> {
     const FEW: usize = 5;
-    let words = clip(words, 2_000).to_lowercase();
-    let tokens: BTreeSet<&str> = words.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-    let named = |node: &&Node| {
-        tokens.contains(node.id.to_lowercase().as_str())
-            || (node.title != node.spec().label && words.contains(&node.title.to_lowercase()))
-    };
-    let mut found: Vec<&Node> = graph.nodes().filter(named).take(20).collect();
+    let (mut found, words) = (named(graph, words), clip(words, 2_000).to_lowercase());
+    let tokens: BTreeSet<&str> = tokens(&words).collect();
     let texts: Vec<(&Node, &str)> = graph
         .nodes()
         .flat_map(|node| node.settings.values().filter_map(move |value| Some((node, value.as_str()?))))

@@ -26,8 +26,16 @@ impl Errand {
 }
 
 fn push_errors(page: &mut Page, verb: &str, errors: &[NodeError]) {
-    for error in errors.iter().take(20) {
-        page.push(&clip(&format!("{verb} {} ({})", error.words(), error.node), 600));
+    const ALIKE: usize = 3;
+    let mut seen = std::collections::HashMap::new();
+    let distinct =
+        errors.iter().filter(|error| *seen.entry(&error.message).and_modify(|times| *times += 1).or_insert(1) <= ALIKE);
+    let shown = distinct
+        .take(20)
+        .filter(|error| page.push(&clip(&format!("{verb} {} ({})", error.words(), error.node), 600)))
+        .count();
+    if shown < errors.len() {
+        page.push(&format!("And {} more.", errors.len() - shown));
     }
 }
 
@@ -41,7 +49,7 @@ fn item_words(item: &Item, chars: usize) -> String {
 
 pub fn plan_words(plan: &Plan) -> String {
     let mut page = Page::new(REPORT_BYTES);
-    page.push(&format!("Would run {}: {}.", count(plan.run.len(), "node"), clip(&listing(&plan.run), 1_500)));
+    page.push(&format!("Would run {}: {}.", count(plan.run.len(), "node"), clip(&listing(&plan.run), 500)));
     let cost = match plan.estimate_usd {
         None if plan.estimate.unknown_calls == 0 => "unknown until every generator is ready".to_owned(),
         _ => plan.estimate.words(),

@@ -26,7 +26,11 @@ pub type Earlier = (Turn, Option<Vec<String>>);
 pub(super) fn messages(agent: &Agent, earlier: &[Earlier], turn: &Turn, graph: &Graph) -> Vec<Message> {
     let outcome_before =
         |index: usize| index.checked_sub(1).map(|index| outcome(&earlier[index].0, earlier[index].1.as_deref()));
-    let recent = earlier.last().map(|(last, _)| last.receipt.nodes.keys().copied().collect()).unwrap_or_default();
+    let concerned = |(last, _): &Earlier| {
+        let named = context::named(graph, last.last_words()).into_iter().map(|node| node.key);
+        last.receipt.nodes.keys().copied().chain(named.filter(|_| last.receipt.total == 0)).collect()
+    };
+    let recent = earlier.last().map(concerned).unwrap_or_default();
     let mut newest = context::workflow(graph, &turn.request, &recent);
     // A short request about a graph that exists is an edit, where examples only distract.
     let has_page = graph.nodes().any(|node| node.kind == PAGE_KIND);
@@ -93,7 +97,11 @@ fn outcome(turn: &Turn, reverted: Option<&[String]>) -> String {
         let words = |line: &ReceiptLine| match line.mark {
             Mark::Added => format!("added {}", line.subject.split(", ").next().unwrap_or_default()),
             Mark::Removed => format!("removed {}", line.subject),
-            Mark::Changed if line.before.is_empty() && line.after.is_empty() => format!("changed {}", line.subject),
+            Mark::Changed if line.subject.starts_with("Component ") => format!("changed {}", line.subject),
+            Mark::Changed if line.before.is_empty() && line.after.is_empty() => {
+                let (verb, rest) = line.subject.split_once(' ').unwrap_or_default();
+                format!("{} {rest}", verb.to_lowercase())
+            }
             Mark::Changed => format!("changed {:?} from {:?} to {:?}", line.subject, line.before, line.after),
         };
         facts.push(format!("Your last turn {}.", clip(&listing(turn.receipt.lines.iter().take(16).map(words)), 400)));

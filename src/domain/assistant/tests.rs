@@ -144,3 +144,13 @@ fn parked_state_of_another_version_counts_as_not_parked() {
     assert!(Parked::read(&stored).is_some());
     assert!(Parked::read(&stored.replace("\"version\":1", "\"version\":2")).is_none());
 }
+
+#[test]
+fn a_title_is_named_only_where_its_number_ends() {
+    let graph = graph("a = text(title: \"Shot 1\") b = text(title: \"Shot 17\") c = text(title: \"Shot 3\")");
+    let named = |words| Vec::from_iter(context::named(&graph, words).iter().map(|node| node.id.as_str()));
+    assert_eq!(
+        [named("Make shot 17 wide."), named("Make its shot 3:2."), named("Remove Shot 1.")],
+        [vec!["b"], vec![], vec!["a"]]
+    );
+}

@@ -62,7 +62,7 @@ fn several_texts_into_one_input_are_joined() {
         "generate_image(prompt: g-join)",
         "generate_text(prompt: b, context: [a], system: \"Be brief.\")",
     ];
-    check(&nodes, &edges, &lines, "That prompt is now its instructions.");
+    check(&nodes, &edges, &lines, "is now the instructions, in: l.");
 }
 
 #[test]

@@ -177,23 +177,36 @@ pub async fn invitation(app: &App, secret: &str) -> Result<(Option<String>, bool
     })
 }
 
-fn add_user(id: &str, email: &str, name: &str, admin: bool, password: Option<String>) -> Statement {
+/// With the hash of an `invitation`, only while that stands.
+fn add_user(
+    id: &str,
+    email: &str,
+    name: &str,
+    admin: bool,
+    password: Option<String>,
+    invitation: Option<String>,
+) -> Statement {
     let name: String = name.replace(char::is_control, " ").trim().chars().take(80).collect();
     let name = Some(&*name).filter(|name| !name.is_empty()).or(email.split('@').next());
     sql!(
-        "INSERT INTO users (id, email, name, admin, disabled, password) VALUES ($1, $2, $3, $4, 0, $5)",
+        "INSERT INTO users (id, email, name, admin, disabled, password) SELECT $1, $2, $3, $4, 0, $5
+         WHERE $6 IS NULL OR EXISTS (SELECT 1 FROM invitations WHERE hash = $6)",
         id,
         email,
         name.unwrap_or(email),
         admin,
-        password
+        password,
+        invitation
     )
 }
 
 /// Inherits all that was made without accounts.
 pub async fn create_first_administrator(app: &App, email: &str, name: &str, password: &str) -> Result<String> {
     let (id, links) = (Caller::local().id, sql!("DELETE FROM invitations WHERE email IS NULL"));
-    match app.db.write([add_user(&id, &checked_email(email)?, name, true, Some(hashed(password).await?)), links]).await
+    match app
+        .db
+        .write([add_user(&id, &checked_email(email)?, name, true, Some(hashed(password).await?), None), links])
+        .await
     {
         Err(error) if is_duplicate(&error) => {
             Err(Failure::conflict("There is an administrator already, who can invite others."))
@@ -217,16 +230,21 @@ pub async fn join(app: &App, secret: &str, email: &str, name: &str, password: &s
             hash,
             hash_of(secret)
         ),
-        None => add_user(&id, &email, name, admin, Some(hash)),
+        None => add_user(&id, &email, name, admin, Some(hash), Some(hash_of(secret))),
     };
     // In one commit, so that a fault cannot use up the link for nothing. Of two at once, the second changes no row.
+    let sessions = "DELETE FROM credentials WHERE user_id = $1 AND token IS NULL AND EXISTS (SELECT 1 FROM invitations WHERE hash = $2)";
+    let writes = vec![
+        write,
+        sql!(sessions, &id, hash_of(secret)),
+        sql!("DELETE FROM invitations WHERE hash = $1", hash_of(secret)),
+    ];
     let used = Failure::new(404, "This link has been used. Ask an administrator for a new one.");
-    match app.db.write_counting(vec![write, sql!("DELETE FROM invitations WHERE hash = $1", hash_of(secret))]).await {
+    match app.db.write_counting(writes).await {
         Ok(0) => return Err(used),
         Err(error) if is_duplicate(&error) => return Err(used),
         written => written?,
     };
-    app.db.write([credentials::end_sessions(&id)]).await?;
     credentials::begin_session(app, &id).await
 }
 

@@ -146,7 +146,7 @@ async fn user(app: &App, identity: &str, claims: &Value) -> Result<String> {
             now_ms()
         );
         let new = app.db.row(invited).await?.map(|(admin,): (i64,)| {
-            add_user(&new_id(), &email, claims["name"].as_str().unwrap_or_default(), admin != 0, None)
+            add_user(&new_id(), &email, claims["name"].as_str().unwrap_or_default(), admin != 0, None, None)
         });
         let link = sql!("UPDATE users SET identity = $2 WHERE email = $1 AND identity IS NULL", &email, identity);
         app.db

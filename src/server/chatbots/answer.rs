@@ -14,7 +14,6 @@ use crate::domain::assistant::Message;
 use crate::domain::memory::{ChatMessage, Role, transcript};
 use crate::domain::protocol::Failure;
 use crate::domain::run::{File, Item};
-use crate::server::cluster::Claim;
 use crate::server::db::sql;
 use crate::server::memory::{ChatMemory, summary};
 use crate::server::models::Progress;
@@ -24,6 +23,7 @@ use crate::server::spending::{Purse, Spender};
 use crate::server::{App, Result};
 
 const MAX_TIME: Duration = Duration::from_secs(600);
+const CLAIM_WAIT: Duration = Duration::from_millis(200);
 const EARLIER_IMAGES: usize = 4;
 
 /// A reply comes as any number of the first three, then one of the last two.
@@ -55,14 +55,14 @@ struct Answer<'a> {
 /// The thread of each reply that is being written.
 static UNDER_WAY: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-async fn claim(app: &App, thread: &str) -> Result<Option<Claim>> {
-    app.cluster.try_claim(&format!("reply {thread}")).await
+fn claim_name(thread: &str) -> String {
+    format!("reply {thread}")
 }
 
 /// On this server or another.
 pub(super) async fn is_under_way(app: &App, thread: &str) -> Result<bool> {
     let is_here = UNDER_WAY.lock().iter().any(|other| other == thread);
-    Ok(is_here || claim(app, thread).await?.is_none())
+    Ok(is_here || app.cluster.try_claim(&claim_name(thread)).await?.is_none())
 }
 
 pub(super) fn begin(question: Question) {
@@ -70,8 +70,11 @@ pub(super) fn begin(question: Question) {
     UNDER_WAY.lock().extend(thread.clone());
     tokio::spawn(async move {
         let _claim = match &thread {
-            Some(thread) => claim(&question.app, thread).await,
-            None => Ok(None),
+            // It may be held for a moment by someone who only looks, or for long by another reply.
+            Some(thread) => {
+                tokio::time::timeout(CLAIM_WAIT, question.app.cluster.claim(&claim_name(thread))).await.ok()
+            }
+            None => None,
         };
         let _ = AssertUnwindSafe(give(question)).catch_unwind().await;
         let mut under_way = UNDER_WAY.lock();

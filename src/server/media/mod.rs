@@ -20,7 +20,7 @@ pub use inspect::extension;
 pub use objects::Objects;
 
 use super::db::{Db, Statement, sql};
-use super::effort::compute;
+use super::effort::{compute, patiently_if};
 use super::{Result, now_ms};
 use crate::domain::catalog::{Medium, is_asset_hash};
 use crate::domain::pixels::{Encoded, Source};
@@ -80,11 +80,20 @@ impl Store {
 
     /// Takes a file from outside.
     pub async fn add(&self, bytes: Bytes, expected: Medium) -> Result<Uploaded> {
+        self.take(bytes, expected, false).await
+    }
+
+    /// Takes a file that a provider made.
+    pub async fn add_paid(&self, bytes: Bytes, expected: Medium) -> Result<Uploaded> {
+        self.take(bytes, expected, true).await
+    }
+
+    async fn take(&self, bytes: Bytes, expected: Medium, is_paid: bool) -> Result<Uploaded> {
         let content = bytes.clone();
         let found = compute(move || inspect::inspect(&content, expected)).await?;
         let (asset, row) = Self::entry(&bytes, found.mime, found.size);
-        self.objects.keep(&asset, bytes).await?;
-        self.db.write([row]).await?;
+        patiently_if(is_paid, || self.objects.keep(&asset, bytes.clone())).await?;
+        patiently_if(is_paid, || self.db.write([row.clone()])).await?;
         Ok(Uploaded {
             asset,
             width: found.size.0,

@@ -49,14 +49,14 @@ impl Objects {
         Ok(Self { store: Arc::new(PrefixStore::new(store, prefix)), folder: None })
     }
 
-    /// It is on the disk when this returns, and an earlier copy is not written over.
+    /// It is on the disk when this returns, and a sound earlier copy is not written over.
     pub async fn keep(&self, hash: &str, bytes: Bytes) -> Result<()> {
         let path = Rendition::Original.path(hash);
         let Some(folder) = &self.folder else { return Ok(self.store.put(&path, bytes.into()).await.map(drop)?) };
         let path = folder.path_to_filesystem(&path)?;
         let write = move || {
             let folder = path.parent().unwrap_or(&path);
-            if !std::fs::metadata(&path).is_ok_and(|there| there.len() == bytes.len() as u64) {
+            if !std::fs::read(&path).is_ok_and(|there| there == bytes) {
                 std::fs::create_dir_all(folder)?;
                 let mut draft = tempfile::NamedTempFile::new_in(folder)?;
                 draft.write_all(&bytes)?;

@@ -41,6 +41,7 @@ use store::{Job, Stored};
 
 const MAX_ERRORS: usize = 200;
 const LISTED_RUNS: usize = 50;
+const STOP_WAIT: std::time::Duration = std::time::Duration::from_secs(30);
 /// An estimate is not exact, so an approval covers a little more.
 const APPROVAL_MARGIN: f64 = 1.25;
 
@@ -133,7 +134,14 @@ pub async fn list(app: &App, caller: &Caller, workflow: &str) -> Result<Runs> {
 }
 
 pub async fn stop(app: &Arc<App>, caller: &Caller, id: &str) -> Result<Run> {
-    let (_charge, room, mut stored) = take_charge(app, caller, id, true).await?;
+    let slow = |_| {
+        Failure::new(
+            503,
+            "The run is stopping, but still waits for its provider or to store a result. Check the server's disk space and its log.",
+        )
+    };
+    let (_charge, room, mut stored) =
+        tokio::time::timeout(STOP_WAIT, take_charge(app, caller, id, true)).await.map_err(slow)??;
     if !stored.run.status.is_over() {
         (stored.run.status, stored.run.approval, stored.run.reviews) = (RunStatus::Stopped, None, Vec::new());
         app.db.write([stored.save()?]).await?;

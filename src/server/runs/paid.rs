@@ -13,7 +13,7 @@ use crate::domain::words::listing;
 use crate::server::effort::patiently;
 use crate::server::models::generators::{Job, Order};
 use crate::server::models::{self, Listener, Prompt, Setback};
-use crate::server::spending::{Entry, Spender};
+use crate::server::spending::{self, Entry, Spender};
 use crate::server::{App, Result};
 
 const CALL_TIME: Duration = Duration::from_secs(15 * 60);
@@ -65,6 +65,9 @@ pub async fn call(
         patiently(|| app.db.write([entry.failed(&message, may_be_charged, usd)])).await?;
         Err(Failure::new(502, message))
     };
+    if let Some(reason) = spending::failure_in_run(app, execution.run_id, &key).await? {
+        return Err(Failure::new(502, reason));
+    }
     let (entry, mut job) = match Entry::left_pending(app, &key).await? {
         Some((entry, Some(job))) => (entry, Some(serde_json::from_str::<Job>(&job)?)),
         Some((entry, None)) if entry.set_aside == Some(0.0) => (entry, None),
@@ -114,7 +117,7 @@ pub async fn call(
     match outcome {
         Ok((produced, usage)) => {
             let settle = entry.done(cost(&entry, usage));
-            Ok(Some(Made { produced, writes: vec![settle], _entry: Some((entry, busy)) }))
+            Ok(Some(Made { produced, writes: vec![settle], entry: Some((entry, busy)) }))
         }
         Err(setback) if setback.resumable && job.is_some() => {
             Err(Failure::new(502, format!("{} Running again takes up the same job.", setback.message)))

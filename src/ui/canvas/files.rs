@@ -8,6 +8,7 @@ use super::Stage;
 use super::palette::new_node_id;
 use crate::domain::catalog::{Kind, Medium, Setting};
 use crate::domain::graph::placement::layout::free_spot;
+use crate::domain::graph::placement::sizes::NODE_WIDTH;
 use crate::domain::graph::{Node, Operation, Point};
 use crate::domain::protocol::Uploaded;
 use crate::domain::run::Item;
@@ -15,6 +16,9 @@ use crate::domain::words::{clip, count};
 use crate::ui::browser;
 use crate::ui::editor::Document;
 use crate::ui::runs::shown;
+
+/// Enough for a picture, or for a table of many columns.
+const ROOM: Point = Point::new(NODE_WIDTH, 340.0);
 
 fn hold(id: &str, setting: &str, uploaded: Uploaded, old_columns: &str) -> impl Iterator<Item = Operation> {
     let columns = (uploaded.medium == Medium::Table)
@@ -37,7 +41,7 @@ pub fn add_nodes(stage: Stage, files: Vec<File>, at: Point) {
             let (id, name) = (new_node_id(kind), file.name());
             let title = clip(name.rsplit_once('.').map_or(&name, |(stem, _)| stem), 60);
             let added = [
-                Operation::add(&id, kind, Some(doc.graph(|graph| free_spot(graph, at.rounded())))),
+                Operation::add(&id, kind, Some(doc.graph(|graph| free_spot(graph, ROOM, at.rounded())))),
                 Operation::rename(&id, &title),
             ];
             doc.edit_in(&group, added.into_iter().chain(hold(&id, "asset", uploaded, "")).collect());

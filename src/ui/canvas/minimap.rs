@@ -43,13 +43,15 @@ pub fn minimap(stage: Stage) -> AnyView {
     });
     let window = move || {
         let (camera, visible) = (camera.get()?, stage.visible.get());
-        let (at, size) = (camera.screen(visible.min), visible.size() * camera.zoom);
+        let within = |point: Point| Point::new(point.x.clamp(0.0, SIZE.x), point.y.clamp(0.0, SIZE.y));
+        let at = within(camera.screen(visible.min));
+        let size = within(camera.screen(visible.max)) - at;
         Some(format!(
             "left:{:.0}px;top:{:.0}px;width:{:.0}px;height:{:.0}px",
             at.x,
             at.y,
-            size.x.clamp(4.0, 4e3),
-            size.y.clamp(4.0, 4e3)
+            size.x.max(4.0),
+            size.y.max(4.0)
         ))
     };
     let go = move |event: PointerEvent| {

@@ -18,7 +18,7 @@ use crate::domain::words::clip;
 const GRID: f64 = 24.0;
 /// Past this many wires in view they are too small for their curves to show.
 const MAX_CURVES: usize = 500;
-pub const TITLE_ZOOM: f64 = 0.22;
+pub const TITLE_ZOOM: f64 = 0.2;
 
 /// The same as in `style/base.css`.
 pub struct Colours {

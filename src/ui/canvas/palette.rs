@@ -9,8 +9,8 @@ use super::stage::Opening;
 use crate::domain::canvas::{PortRef, Side};
 use crate::domain::catalog::{self, Kind, Port};
 use crate::domain::graph::placement::layout;
-use crate::domain::graph::placement::sizes::{NODE_WIDTH, port_drop};
-use crate::domain::graph::{Operation, Point};
+use crate::domain::graph::placement::sizes::{NODE_WIDTH, node_size, port_drop};
+use crate::domain::graph::{Node, Operation, Point};
 use crate::ui::browser;
 use crate::ui::parts::{is_submit, step_through};
 
@@ -35,7 +35,8 @@ fn add(stage: Stage, Opening { at, wire }: Opening, kind: &Kind) {
         (None, Some(_)) => point,
         (None, None) => stage.doc.graph(|graph| {
             let selected = stage.selection.read_untracked().last().and_then(|id| graph.find(id));
-            layout::free_spot(graph, selected.filter(|node| !node.is_group()).map_or(point, layout::beside))
+            let size = node_size(&Node { kind: kind.name.to_owned(), settings: kind.examples(), ..Node::default() });
+            layout::free_spot(graph, size, selected.filter(|node| !node.is_group()).map_or(point, layout::beside))
         }),
     };
     let mut operations = vec![Operation::AddNode {

@@ -60,7 +60,7 @@ fn review(runs: Runs, id: String, Review { node, title, mut items }: Review) -> 
     let (ticked, id, node) = (RwSignal::new(all.get_value()), StoredValue::new(id), StoredValue::new(node));
     let candidate = move |Candidate { key, label, item }: Candidate| {
         let label = match copies.read_value()[&key] {
-            1 if label.is_empty() => "Approve".to_owned(),
+            1 if label.is_empty() || item.as_text() == Some(&label) => "Approve".to_owned(),
             1 => label,
             copies => format!("{copies} equal items"),
         };

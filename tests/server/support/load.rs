@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::*;
 
 const STEPS: usize = 12;
+const PRICE: f64 = 0.000_01;
 const MAY_BE_CHARGED: &str = "may have been charged";
 
 type Check = BoxFuture<'static, ()>;
@@ -43,7 +44,7 @@ pub struct Load {
 
 impl Load {
     pub async fn begin(server: &Server, fake: &Fake) -> Self {
-        server.price("compatible/test", json!({"call": 0.000_01})).await;
+        server.price("compatible/test", json!({"call": PRICE})).await;
         let crowd = Crowd { api: server.api.clone(), paid: Arc::default(), counts: Arc::default() };
         let paid = crowd.paid.clone();
         fake.respond(move |request| {
@@ -180,7 +181,7 @@ impl Crowd {
         Self::counted(workflow, 2 * STEPS)
     }
 
-    /// No prompt is paid for twice unless a run said that it may have been.
+    /// No run sends a prompt twice, and every call is in some run's cost.
     async fn run(&self) -> Check {
         let prompts = [0; 3].map(|_| fastrand::u64(..).to_string());
         let graph = format!(
@@ -206,13 +207,16 @@ impl Crowd {
                 json!(prompts.clone().map(|prompt| format!("[{prompt}]")))
             );
             workflow.api.pixels(&run["outputs"]["picture"][0]).await;
-            let mut admitted = 0;
+            let mut counted = 0;
             for listed in workflow.ask("runs/list", json!({})).await["runs"].as_array().unwrap() {
-                admitted += workflow.api.finished(listed).await["errors"].to_string().matches(MAY_BE_CHARGED).count();
+                let calls =
+                    (workflow.api.finished(listed).await["cost_usd"].as_f64().unwrap() / PRICE).round() as usize;
+                assert!(calls <= prompts.len(), "one run made {calls} calls");
+                counted += calls;
             }
             assert_eq!(workflow.plan().await["estimate"]["calls"], 0);
             let calls: usize = prompts.iter().map(|prompt| paid.lock()[prompt]).sum();
-            assert!(calls <= prompts.len() + admitted, "{calls} calls, {admitted} of them admitted");
+            assert!(calls <= counted, "{calls} calls, {counted} of them counted");
         })
     }
 

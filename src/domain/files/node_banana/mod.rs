@@ -36,6 +36,8 @@ struct Conversion<'a> {
     /// Indexes into the file's nodes.
     made: HashMap<String, usize>,
     problems: Vec<String>,
+    /// The text generators whose own prompt became their instructions.
+    instructed: Vec<String>,
 }
 
 fn text(value: &Value) -> &str {
@@ -52,6 +54,13 @@ fn point(value: &Value, x: &str, y: &str) -> Option<Point> {
 
 fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| text(value).trim().parse().ok()).filter(|number: &f64| number.is_finite())
+}
+
+fn some_of(names: &[String]) -> String {
+    match names.split_at_checked(5).filter(|(_, rest)| rest.len() > 1) {
+        Some((first, rest)) => format!("{} and {} more", first.join(", "), rest.len()),
+        None => names.join(", "),
+    }
 }
 
 impl Source<'_> {
@@ -72,8 +81,8 @@ pub fn convert(json: &Value, media: Media) -> (WorkflowFile, Vec<String>) {
     let file = WorkflowFile { name: clip(text(&json["name"]), 190), ..WorkflowFile::default() };
     let bundles = routers::bundles(json);
     let edges = routers::straight_edges(json, &bundles);
-    let (sources, ids, made, problems) = Default::default();
-    let (mut all, mut order) = (Conversion { sources, media, file, ids, made, problems }, Vec::new());
+    let (sources, ids, made, problems, instructed) = Default::default();
+    let (mut all, mut order) = (Conversion { sources, media, file, ids, made, problems, instructed }, Vec::new());
     for node in items(&json["nodes"]) {
         let old = text(&node["id"]);
         if old.is_empty() || all.sources.contains_key(old) {
@@ -139,6 +148,12 @@ pub fn convert(json: &Value, media: Media) -> (WorkflowFile, Vec<String>) {
     }
     order.iter().for_each(|old| all.wire(&sources[old], &sources, cells.get(old)));
     all.tell_of_lost_settings(order.iter().map(|old| &sources[old]));
+    if !all.instructed.is_empty() {
+        all.problems.push(format!(
+            "A prompt that was typed beside wired text is now the instructions, in: {}.",
+            some_of(&all.instructed)
+        ));
+    }
     (all.file, all.problems)
 }
 
@@ -210,8 +225,7 @@ impl Conversion<'_> {
                 .filter(is_set)
                 .filter(|source| self.file.nodes[self.made[&source.id]].kind != crate::domain::catalog::PLACEHOLDER);
             if let names @ [_, ..] = &holders.map(Source::name).collect::<Vec<_>>()[..] {
-                self.problems
-                    .push(format!("The setting {field} did not carry over, in: {}.", clip(&names.join(", "), 600)));
+                self.problems.push(format!("The setting {field} did not carry over, in: {}.", some_of(names)));
             }
         }
     }

@@ -260,12 +260,7 @@ impl Conversion<'_> {
                     && texts.peek().is_some()
                     && texts.all(|(_, feeder)| feeder.data["prompt"] != typed && feeder.data["outputText"] != typed);
                 let is_own = is_unwired && output.is_empty() && data["status"] != "error";
-                if is_own {
-                    self.problems.push(format!(
-                        "{} had a prompt of its own as well as wired text. That prompt is now its instructions.",
-                        source.name()
-                    ));
-                }
+                self.instructed.extend(is_own.then(|| source.name()));
                 let system = [text(&data["systemPrompt"]), if is_own { typed } else { "" }].join("\n\n");
                 FileNode {
                     comment: last_text(Some(typed).filter(|_| is_unwired && !is_own)),

@@ -75,14 +75,16 @@ pub fn apply(graph: &mut Graph, operations: &[Operation], rules: &Rules) -> Resu
                 edit.result.skipped.push(Note { index, reason });
             }
         }
-        if edit.weight > MAX_WEIGHT {
+        // An import has a limit of its own, and none of the operations that make much of little.
+        let is_too_much = edit.weight > MAX_WEIGHT && !rules.is_importer();
+        if is_too_much {
             wrong.push(Note {
                 index,
                 reason: format!("A batch changes at most {} MB. Send it in parts.", MAX_WEIGHT >> 20),
             });
         }
         // An import keeps what is right, and so needs to know all that is wrong.
-        if edit.weight > MAX_WEIGHT || (wrong.len() >= MAX_REASONS && !rules.is_importer()) {
+        if is_too_much || (wrong.len() >= MAX_REASONS && !rules.is_importer()) {
             break;
         }
     }
@@ -115,12 +117,15 @@ impl Edit<'_> {
             }
             Operation::ReplaceText { id, setting, old, new } => {
                 let text = self.changeable(id)?.text(setting);
+                let length = text.len();
                 let settings = match text.matches(old.as_str()).count() {
                     1 => Settings::from([(setting.clone(), text.replacen(old, new, 1).into())]),
                     times => {
                         return Err(format!("\"old\" occurs {times} times in that text, and must occur once.").into());
                     }
                 };
+                // Also where it changes nothing, it has copied the text.
+                self.weight += if old == new { 2 * length } else { 0 };
                 self.update(id, None, &settings, None)
             }
             Operation::MoveNode { id, position } => {

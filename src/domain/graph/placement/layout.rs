@@ -41,11 +41,11 @@ pub fn beside(node: &Node) -> Point {
     Point::new(node_rect(node).max.x + COLUMN_STEP - NODE_WIDTH, node.position.y)
 }
 
-/// Room for a node of any kind, at or below `wanted`.
-pub fn free_spot(graph: &Graph, wanted: Point) -> Point {
+/// Room for a new node, at or below `wanted`.
+pub fn free_spot(graph: &Graph, size: Point, wanted: Point) -> Point {
     let mut ground = Ground::default();
     graph.nodes().filter(|node| !node.is_group()).for_each(|node| ground.occupy(node_rect(node)));
-    ground.claim(wanted, Point::new(NODE_WIDTH, 340.0)).min
+    ground.claim(wanted, size).min
 }
 
 /// The waiting nodes that are wired to `start`, directly or not, oldest first.

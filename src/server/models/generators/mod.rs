@@ -22,7 +22,7 @@ use crate::domain::pixels;
 use crate::domain::providers::Dialect;
 use crate::domain::run::{Call, Item, Usage};
 use crate::server::App;
-use crate::server::effort::{compute, patiently};
+use crate::server::effort::compute;
 use crate::server::media::{File, Rendition};
 
 const FIRST_POLL: Duration = Duration::from_millis(200);
@@ -236,11 +236,10 @@ impl Order<'_> {
                 Part::Bytes(bytes) => bytes,
                 Part::Address(address) => download::fetch(&address, &self.connection.address).await?,
             };
-            let stored =
-                patiently(|| self.app.media.add(bytes.clone(), expected)).await.map_err(|failure| Setback {
-                    resumable: failure.code >= 500,
-                    ..Setback::charged(self.refusal("gave a result that cannot be kept", &failure.message))
-                })?;
+            let stored = self.app.media.add_paid(bytes, expected).await.map_err(|failure| Setback {
+                resumable: failure.code >= 500,
+                ..Setback::charged(self.refusal("gave a result that cannot be kept", &failure.message))
+            })?;
             items.push(Item::file(&stored.asset, stored.medium));
         }
         Ok(items)
