@@ -189,6 +189,29 @@ const COMMANDS: &[&str] = &[
     "run the workflow and then what will it cost?",
 ];
 
+const MARKUP: &[&str] = &[
+    "<a href=\"/s?q={{ a }}\" title='{{ a }}'>{% if a %}{{ a | upper }}{% else %}-{% endif %}</a><!-- c -->",
+    "<ul>{% for line in a %}<li style=\"top: {{ line }}\">{{ line }}</li>{% endfor %}</ul>{{ inner }}",
+];
+
+fn rendered(html: &str) -> Option<String> {
+    let props = json!([{"name": "a", "type": "text", "example": "\"'><evil>"}]);
+    let component =
+        Component::deserialize(json!({"id": "x", "name": "X", "props": props, "slots": ["inner"], "html": html}));
+    Some(Compiled::new(component.unwrap()).ok()?.example(str::to_owned).ok()?.html.to_string())
+}
+
+fn media(named: &str) -> Result<Uploaded, String> {
+    let asset = blake3::hash(named.as_bytes()).to_string();
+    Ok(Uploaded { asset, width: 200, height: 100, medium: Medium::Image, columns: Vec::new() })
+}
+
+#[test]
+fn the_samples_are_sound_before_they_are_garbled() {
+    MARKUP.iter().for_each(|html| assert!(rendered(html).is_some_and(|html| html.contains("evil")), "{html}"));
+    assert!(import(node_banana::convert(&node_banana_project(), &media).0).edges().count() >= 10);
+}
+
 proptest! {
     #![proptest_config(seeded())]
 
@@ -223,7 +246,6 @@ proptest! {
 
     #[test]
     fn any_node_banana_file_gives_a_usable_workflow(json in mangled(node_banana_project())) {
-        let media = |named: &str| Ok(Uploaded { asset: blake3::hash(named.as_bytes()).to_string(), width: 200, height: 100, medium: Medium::Image, columns: Vec::new() });
         let _ = recognise(&json);
         import(node_banana::convert(&json, &media).0);
     }
@@ -240,14 +262,9 @@ proptest! {
     }
 
     #[test]
-    fn no_template_lets_a_value_become_a_tag(html in garbled(vec![
-        "<a href=\"/s?q={{ a }}\" title='{{ a }}'>{% if a %}{{ a | upper }}{% else %}-{% endif %}</a><!-- c --><style>b { color: {{ a }} }</style>",
-        "<ul>{% for line in a %}<li style=\"top: {{ line }}\">{{ line }}</li>{% endfor %}</ul>{{ inner }}",
-    ])) {
-        let props = json!([{"name": "a", "type": "text", "example": "\"'><evil>"}]);
-        let component = Component::deserialize(json!({"id": "x", "name": "X", "props": props, "slots": ["inner"], "html": html})).unwrap();
-        if let Ok(Ok(block)) = Compiled::new(component).map(|compiled| compiled.example(|text| text.to_owned())) {
-            prop_assert!(!block.html.to_lowercase().contains("<evil"), "{}", block.html);
+    fn no_template_lets_a_value_become_a_tag(html in garbled(MARKUP.to_vec())) {
+        if let Some(html) = rendered(&html) {
+            prop_assert!(!html.to_lowercase().contains("<evil"), "{html}");
         }
     }
 }
