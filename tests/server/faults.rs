@@ -119,7 +119,7 @@ mod alone {
 
     #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
     #[ignore = "restarts the PostgreSQL of scripts/lib/services.sh"]
-    async fn postgres_restarting_under_two_servers_loses_and_doubles_nothing() {
+    async fn postgres_restarting_under_a_server_and_a_worker_loses_and_doubles_nothing() {
         let fake = Fake::start().await;
         let own = [
             ("HOPWIRE_MODEL", "compatible/test"),
@@ -165,6 +165,6 @@ mod alone {
         let run = server.finished(&run).await;
         println!("{}", run["errors"]);
         assert_eq!((&run["status"], fake.count()), (&json!("failed"), 1));
-        assert_has(&run["errors"], "Compatible server");
+        assert_has(&run["errors"], "Compatible server stopped answering");
     }
 }

@@ -42,6 +42,7 @@ pub struct Prop {
     #[serde(rename = "type")]
     pub kind: PropType,
     #[serde(default, deserialize_with = "as_text")]
+    #[cfg_attr(feature = "ssr", schemars(with = "Value"))]
     pub example: String,
     #[serde(default)]
     pub required: bool,

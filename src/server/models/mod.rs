@@ -22,7 +22,7 @@ use std::time::Duration;
 use futures::{StreamExt, TryStreamExt};
 use reqwest::Method;
 use serde_json::{Value, json};
-use tokio_util::codec::{FramedRead, LinesCodec};
+use tokio_util::codec::{FramedRead, LinesCodec, LinesCodecError};
 use tokio_util::io::StreamReader;
 
 pub(super) use connection::Connection;
@@ -171,7 +171,10 @@ async fn stream(connection: &Connection, outgoing: &Outgoing<'_>, incoming: &mut
     let mut bytes = 0;
     while !incoming.ended {
         let Some(line) = lines.next().await else { break };
-        let line = line.map_err(|_| Trouble::Cut)?;
+        let line = line.map_err(|error| match error {
+            LinesCodecError::Io(error) => error.downcast().map_or(Trouble::Cut, |error| Trouble::broken(&error)),
+            LinesCodecError::MaxLineLengthExceeded => Trouble::Cut,
+        })?;
         bytes += line.len() + 1;
         if bytes > MAX_STREAM_BYTES {
             return Err(Trouble::TooLong);

@@ -23,6 +23,7 @@ pub enum Trouble {
     Unreachable { cause: String, never_sent: bool },
     Status { code: u16, detail: String, out_of_credit: bool, should_retry: Option<bool>, retry_after: Option<Duration> },
     Cut,
+    Silent,
     Garbled,
     MalformedCall,
     TooLong,
@@ -35,7 +36,7 @@ pub async fn send(request: RequestBuilder) -> Result<Response, Trouble> {
 
 pub async fn body(mut response: Response) -> Result<Bytes, Trouble> {
     let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(|_| Trouble::Cut)? {
+    while let Some(chunk) = response.chunk().await.map_err(|error| Trouble::broken(&error))? {
         if body.len() + chunk.len() > MAX_BODY_BYTES {
             return Err(Trouble::TooLong);
         }
@@ -84,6 +85,11 @@ impl Trouble {
             cause: causes.last().map(ToString::to_string).unwrap_or_default(),
             never_sent: error.is_connect() || error.is_builder(),
         }
+    }
+
+    /// While its answer was being read.
+    pub fn broken(error: &reqwest::Error) -> Self {
+        if error.is_timeout() { Self::Silent } else { Self::Cut }
     }
 
     /// An error that arrived inside a stream whose status was 200.
@@ -157,7 +163,7 @@ impl Trouble {
             Self::Status { code, out_of_credit, should_retry, retry_after, .. } => {
                 (should_retry.unwrap_or(!out_of_credit && matches!(code, 408 | 409 | 429 | 500..)), *retry_after)
             }
-            Self::Unreachable { .. } | Self::Cut | Self::MalformedCall => (true, None),
+            Self::Unreachable { .. } | Self::Cut | Self::Silent | Self::MalformedCall => (true, None),
             Self::Garbled | Self::TooLong | Self::Refused(_) => (false, None),
         };
         let backoff = (FIRST_WAIT * (1 << (attempts - 1))).min(LONGEST_BACKOFF).mul_f64(1.0 - fastrand::f64() / 4.0);
@@ -213,6 +219,9 @@ impl Trouble {
                 ("is overloaded or failing", "Try again in a moment, or choose another model.")
             }
             Self::Status { .. } => ("refused the request", "Reword it, or check that the model can do this."),
+            Self::Silent => {
+                ("stopped answering", "Nothing unfinished was applied. Check that it is running, and try again.")
+            }
             Self::Cut => ("cut its answer off", "Nothing unfinished was applied. Try again."),
             Self::Garbled => ("answered in a form that Hopwire does not know", "Check the address in Settings."),
             Self::MalformedCall => ("could not form its tool call", "Try again, or ask for less at a time."),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use futures::StreamExt;
 use futures::future::{BoxFuture, join_all};
 use parking_lot::Mutex;
 use reqwest::Method;
@@ -97,11 +98,7 @@ impl Load {
         self.stop.cancel();
         let checks: Vec<Check> = join_all(self.people).await.into_iter().flat_map(Result::unwrap).collect();
         println!("{} pieces of work; {:?}", checks.len(), self.counts);
-        async {
-            for check in checks {
-                check.await;
-            }
-        }
+        futures::stream::iter(checks).for_each_concurrent(8, |check| check)
     }
 }
 
