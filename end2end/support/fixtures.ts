@@ -24,7 +24,8 @@ export function recordErrors(context: BrowserContext, tags: string[]) {
     (tags.includes(CAUSES_REFUSALS.tag) && REFUSAL.test(text));
   context.on("weberror", (error) => errors.push(String(error.error().stack)));
   context.on("console", (message) => {
-    if (message.type() === "error" && !isExpected(message.text())) errors.push(message.text());
+    if (message.type() === "error" && !isExpected(message.text()))
+      errors.push(`${message.text()} ${message.location().url}`);
   });
   return errors;
 }

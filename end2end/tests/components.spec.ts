@@ -39,6 +39,8 @@ test("a new component previews as it is typed, and is saved", async ({ page, wor
   await visit(page, "/components");
   await page.getByRole("link", { name: "New component" }).click();
   await hydrated(page, "/new-component");
+  await expect(workbench.preview.getByText("Hello")).toBeVisible();
+  const backSteps = await page.evaluate(() => history.length);
   await workbench.field("Name").fill("Price tag");
   await workbench.field("Id").fill("price_tag");
   await workbench.button("Add a prop").click();
@@ -50,6 +52,7 @@ test("a new component previews as it is typed, and is saved", async ({ page, wor
   await workbench.css.fill("b { color: {{ ink }} }");
   await expect(workbench.preview.getByText("HELLO")).toHaveCSS("color", RED);
   await expect(workbench.status).toHaveText("Not saved");
+  expect(await page.evaluate(() => history.length)).toBe(backSteps);
 
   await workbench.button("Save").click();
   await hydrated(page, "/components/price_tag");

@@ -86,6 +86,10 @@ async fn changing_a_component_outdates_its_uses_and_a_removed_prop_loses_nothing
     let bare = json!({"id": "red_button", "name": "Red button", "html": "<hr>"});
     server.ok("components/save", json!({"component": bare})).await;
     let graph = workflow.get().await;
+    for node in ["b", "deleted"] {
+        let overtaken = json!({"workflow_id": workflow.id, "node": node, "item": 9, "small": true});
+        assert_eq!(server.ok("runs/preview", overtaken).await["html"], Value::Null);
+    }
     assert_has(&graph["nodes"][1]["problems"], "no longer has \\\"title\\\"");
     assert_eq!((graph["edges"].as_array().unwrap().len(), &graph["nodes"][1]["settings"]["size"]), (2, &json!("1.5")));
     server.ok("components/save", json!({"component": red_button(BUTTON)})).await;

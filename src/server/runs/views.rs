@@ -143,23 +143,29 @@ pub(super) async fn plan_node<'a>(subject: &'a Subject<'a>, id: &str) -> Result<
 pub async fn results(app: &App, caller: &Caller, workflow: &str, node: &str) -> Result<Results> {
     let room = app.rooms.view(caller, workflow).await?;
     let subject = Subject::open(app, &room, None).await?;
-    let (planned, index) = plan_node(&subject, node).await?;
-    holders::shown(app, workflow, results_of(&subject, &planned, &planned.evaluation.nodes[index])).await
+    holders::shown(app, workflow, node_results(&subject, node).await?).await
 }
 
-/// One of a node's rendered components or pages, as the viewer counts them, and whether it is out of date.
+async fn node_results(subject: &Subject<'_>, node: &str) -> Result<Results> {
+    let (planned, index) = plan_node(subject, node).await?;
+    Ok(results_of(subject, &planned, &planned.evaluation.nodes[index]))
+}
+
+/// One of a node's rendered components or pages, as the viewer counts them.
+fn nth_block(results: &Results, item: usize) -> Option<&Arc<Block>> {
+    let pages = |row: &'_ ResultRow| row.items.len().max(1);
+    results.rows.iter().flat_map(|row| (0..pages(row)).map(|index| row.items.get(index))).nth(item)??.as_block()
+}
+
+/// A page to download, and whether it is out of date.
 pub async fn block(app: &App, caller: &Caller, workflow: &str, node: &str, item: usize) -> Result<(Arc<Block>, bool)> {
-    let Results { rows, stale } = results(app, caller, workflow, node).await?;
-    let pages =
-        rows.iter().flat_map(|row| row.items.iter().map(Item::as_block).chain(row.items.is_empty().then_some(None)));
-    let block = pages
-        .into_iter()
-        .nth(item)
-        .flatten()
+    let results = results(app, caller, workflow, node).await?;
+    let block = nth_block(&results, item)
         .ok_or_else(|| Failure::new(404, "That node has no such page yet. Run the workflow first."))?;
-    Ok((block.clone(), stale))
+    Ok((block.clone(), results.stale))
 }
 
+/// It is empty if the result is not there, as when an edit overtook the request.
 pub async fn preview(
     app: &App,
     caller: &Caller,
@@ -168,8 +174,17 @@ pub async fn preview(
     item: usize,
     small: bool,
 ) -> Result<Preview> {
-    let (block, _) = block(app, caller, workflow, node, item).await?;
-    Ok(Preview { html: Some(pages::preview(app, &block, small).await?), faults: Vec::new() })
+    let room = app.rooms.view(caller, workflow).await?;
+    let subject = Subject::open(app, &room, None).await?;
+    let results = match subject.graph.find(node) {
+        Some(_) => Some(node_results(&subject, node).await?),
+        None => None,
+    };
+    let html = match results.as_ref().and_then(|results| nth_block(results, item)) {
+        Some(block) => Some(pages::preview(app, block, small).await?),
+        None => None,
+    };
+    Ok(Preview { html, faults: Vec::new() })
 }
 
 /// Has an older or newer take of one item feed the nodes after it.

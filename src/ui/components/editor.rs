@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{frame, props};
+use super::frame::{self, Shown};
+use super::props;
 use crate::api::components::{delete_component, preview_component, save_component};
 use crate::domain::components::{Fault, StoredComponent};
 use crate::ui::browser;
@@ -15,23 +16,24 @@ const TYPING_PAUSE_MS: u64 = 200;
 pub fn page(StoredComponent { component, revision, shipped }: StoredComponent) -> AnyView {
     let (draft, saved, revision) =
         (RwSignal::new(component.clone()), RwSignal::new(component), RwSignal::new(revision));
-    let (outcome, faults, html) = (Outcome::default(), RwSignal::new(Vec::<Fault>::new()), RwSignal::new(None));
+    let (outcome, faults, html) =
+        (Outcome::default(), RwSignal::new(Vec::<Fault>::new()), RwSignal::new(Shown::Loading));
     let unsaved = Memo::new(move |_| *draft.read() != *saved.read());
     browser::warn_before_leaving(unsaved.into());
     Effect::new(move || {
         let component = draft.get();
         outcome.error.set(None);
         spawn_local(async move {
-            browser::sleep(if html.read_untracked().is_some() { TYPING_PAUSE_MS } else { 0 }).await;
+            browser::sleep(if *html.read_untracked() == Shown::Loading { 0 } else { TYPING_PAUSE_MS }).await;
             let is_current = || *draft.read_untracked() == component;
             if is_current() {
                 match preview_component(None, Some(component.clone())).await {
                     _ if !is_current() => {}
                     Ok(preview) => {
                         faults.set(preview.faults);
-                        preview.html.map(|document| html.try_set(Some(Ok(document))));
+                        preview.html.map(|document| html.try_set(Shown::Document(document)));
                     }
-                    Err(failure) => html.set(Some(Err(failure.message))),
+                    Err(failure) => html.set(Shown::Words(failure.message)),
                 }
             }
         });

@@ -9,29 +9,41 @@ use crate::domain::protocol::Failure;
 
 const WIDTHS: [(&str, u32); 3] = [("Phone", 390), ("Tablet", 820), ("Desktop", 1_280)];
 
-type Fetched = RwSignal<Option<Result<String, String>>>;
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Shown {
+    Loading,
+    Document(String),
+    Words(String),
+}
+
+type Fetched = RwSignal<Shown>;
 
 fn fetch(request: impl Future<Output = Result<Preview, Failure>> + 'static) -> Fetched {
-    let (fetched, mut request) = (Fetched::default(), Some(request));
+    let (fetched, mut request) = (Fetched::new(Shown::Loading), Some(request));
     Effect::new(move |_: Option<()>| {
         let Some(request) = request.take() else { return };
         spawn_local(async move {
-            _ = fetched.try_set(Some(
-                request.await.map(|preview| preview.html.unwrap_or_default()).map_err(|failure| failure.message),
-            ))
+            _ = fetched.try_set(match request.await {
+                Ok(Preview { html: Some(html), .. }) => Shown::Document(html),
+                Ok(_) => Shown::Words("No result yet".into()),
+                Err(failure) => Shown::Words(failure.message),
+            })
         });
     });
     fetched
 }
 
 fn frame(fetched: Fetched, style: Signal<String>, interactive: bool) -> AnyView {
-    (move || match fetched.get() {
-        None => view! { <span class="placeholder">"Loading…"</span> }.into_any(),
-        Some(Err(reason)) => view! { <span class="placeholder">{reason}</span> }.into_any(),
+    let show = move |shown| {
+        match shown {
+        Shown::Loading => view! { <span class="placeholder">"Loading…"</span> }.into_any(),
+        Shown::Words(words) => view! { <span class="placeholder">{words}</span> }.into_any(),
         // The sandbox comes first, so that it is in force when the document loads.
-        Some(Ok(html)) => view! { <iframe sandbox="" title="Preview" inert=!interactive style=move || style.get() srcdoc=html></iframe> }.into_any(),
-    })
-    .into_any()
+        Shown::Document(html) => view! { <iframe sandbox="" title="Preview" inert=!interactive style=move || style.get() srcdoc=html></iframe> }.into_any(),
+    }
+    };
+    // A new frame for each document. Loading another into the old one would add a step to the Back button.
+    view! { <For each=move || [fetched.get()] key=Shown::clone children=show /> }.into_any()
 }
 
 fn miniature(fetched: Fetched, scale: f64) -> AnyView {
