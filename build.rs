@@ -18,7 +18,6 @@ mod bundle {
     const TARGET: &str = "wasm32-unknown-unknown";
     /// See `ui::Page`.
     const PARTS: [&str; 3] = ["hopwire", "editor", "visitor"];
-    const ENDINGS: [&str; 4] = [".js", ".js.br", "_bg.wasm", "_bg.wasm.br"];
 
     pub fn front_end() -> Result<(), Box<dyn Error>> {
         for source in ["src/lib.rs", "src/api", "src/domain", "src/ui", "style", "Cargo.toml", "Cargo.lock"] {
@@ -28,7 +27,8 @@ mod bundle {
         let release = env::var("PROFILE")? == "release";
         fs::write(out.join("hopwire.css"), stylesheet()?)?;
         compress(&out, "hopwire.css", release)?;
-        for part in PARTS {
+        let (built, copied) = PARTS.split_at(if release { PARTS.len() } else { 1 });
+        for part in built {
             wasm_bindgen_cli_support::Bindgen::new()
                 .input_path(compile(&out, release.then_some(part))?)
                 .out_name(part)
@@ -36,18 +36,15 @@ mod bundle {
                 .remove_name_section(true)
                 .remove_producers_section(true)
                 .generate(&out)?;
-            [".js", "_bg.wasm"]
-                .iter()
-                .try_for_each(|ending| compress(&out, &format!("{part}{ending}"), release).map(drop))?;
-            if !release {
-                break;
-            }
         }
-        // A debug build has one front end for all pages, which is quicker to make.
-        for (part, ending) in
-            PARTS[1..].iter().filter(|_| !release).flat_map(|part| ENDINGS.map(|ending| (part, ending)))
-        {
-            fs::copy(out.join(format!("{}{ending}", PARTS[0])), out.join(format!("{part}{ending}")))?;
+        for ending in [".js", "_bg.wasm"] {
+            // A debug build has one front end for all pages, which is quicker to make.
+            for part in copied {
+                fs::copy(out.join(format!("{}{ending}", built[0])), out.join(format!("{part}{ending}")))?;
+            }
+            for part in PARTS {
+                compress(&out, &format!("{part}{ending}"), release)?;
+            }
         }
         Ok(())
     }

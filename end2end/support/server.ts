@@ -2,7 +2,7 @@
 
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -76,6 +76,19 @@ export class Server {
   async restart() {
     await this.kill();
     await this.start();
+  }
+
+  /** Takes a copy of its data while it is down. The returned function puts that back. */
+  async backUp(folder: string) {
+    await this.kill();
+    cpSync(this.dataDir, folder, { recursive: true });
+    await this.start();
+    return async () => {
+      await this.kill();
+      rmSync(this.dataDir, { recursive: true });
+      cpSync(folder, this.dataDir, { recursive: true });
+      await this.start();
+    };
   }
 
   async dispose() {

@@ -1,8 +1,9 @@
 import { box } from "../support/canvas";
-import { expect, PERSISTENT, painter, test } from "../support/chatbots";
+import { expect, PERSISTENT, painter, test, Widget } from "../support/chatbots";
 import { choose, PICTURE } from "../support/files";
 import { CAUSES_NETWORK_ERRORS } from "../support/fixtures";
 import { visit } from "../support/navigation";
+import { hold } from "../support/network";
 import { button } from "../support/runs";
 
 test("with memory off the tab keeps the conversation, and Clear History asks no server", async ({
@@ -173,6 +174,28 @@ test("Retry asks again for a reply that failed", async ({ embed, model, visitor 
   await visitor.arrive();
   await expect(visitor.messages).toHaveText(["Hi", "Hello."]);
 });
+
+for (const arrives of [true, false]) {
+  test(
+    `a message is answered once when it is sent again, and ${arrives ? "had" : "had not"} arrived`,
+    CAUSES_NETWORK_ERRORS,
+    async ({ page, embed, model }) => {
+      const chat = new Widget(page);
+      await visit(page, `/c/${await embed({ memory: PERSISTENT })}`);
+      model.says("First.").says("Second.");
+      await chat.ask("Yes");
+      const { held } = await hold(page, "**/api/chatbots/say");
+      await chat.say("Yes");
+      if (arrives) await (await held).fetch();
+      await (await held).abort();
+      await expect(chat.alert).toContainText("cannot be reached");
+      await chat.input.press("Enter");
+      await expect(chat.messages).toHaveText(["Yes", "First.", "Yes", "Second."]);
+      await expect(chat.writing).toBeHidden();
+      expect(model.requests).toHaveLength(2);
+    },
+  );
+}
 
 test("an inline chatbot stands where its tag does", async ({ page, embed, visitor }) => {
   await embed({ look: { placement: "inline" } });

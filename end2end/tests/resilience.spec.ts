@@ -236,3 +236,50 @@ test(
     await expect(canvas.field("small", "Width")).toHaveValue("64");
   },
 );
+
+test(
+  "a tab follows a restart as it is, and loads again after a restore from backup",
+  CAUSES_NETWORK_ERRORS,
+  async ({ page, server, editor, canvas }) => {
+    let asleep = false;
+    await page.routeWebSocket(/live/, (socket) =>
+      asleep ? socket.close() : socket.connectToServer(),
+    );
+    const workflow = await editor.open(STARTER);
+    let loads = 0;
+    page.on("load", () => loads++);
+    const restore = await server.backUp(test.info().outputPath("backup"));
+    await workflow.edit([add("lost", "text")]);
+    await expect(canvas.node("lost")).toBeAttached();
+    await server.restart();
+    await workflow.edit([set("small", { width: 64 })]);
+    await expect(canvas.field("small", "Width")).toHaveValue("64");
+    expect(loads).toBe(0);
+
+    asleep = true;
+    await restore();
+    for (const width of [1, 2, 3]) await workflow.edit([set("small", { width })]);
+    asleep = false;
+    await expect(canvas.field("small", "Width")).toHaveValue("3");
+    await expect(canvas.node("lost")).toHaveCount(0);
+  },
+);
+
+test(
+  "an edit that a proxy finds too large is taken back, and holds up no other",
+  CAUSES_NETWORK_ERRORS,
+  async ({ page, editor, canvas }) => {
+    const workflow = await editor.open(STARTER);
+    const before = await canvas.field("idea", "Text").inputValue();
+    await page.route("**/api/workflows/edit", (route) =>
+      route.request().postData()?.includes("Enormous")
+        ? route.fulfill({ status: 413, body: "<h1>Request Entity Too Large</h1>" })
+        : route.fallback(),
+    );
+    await canvas.field("idea", "Text").fill("Enormous");
+    await expect(page.getByText("too large for the proxy")).toBeVisible();
+    await canvas.field("small", "Width").fill("64");
+    await expect.poll(() => workflow.node("small")).toMatchObject({ settings: { width: 64 } });
+    await expect(canvas.field("idea", "Text")).toHaveValue(before);
+  },
+);

@@ -4,6 +4,7 @@
 
 pub mod chat;
 pub mod chatbots;
+mod client;
 pub mod components;
 pub mod runs;
 pub mod settings;
@@ -74,7 +75,7 @@ inventory::collect!(Endpoint);
 /// Declares `POST /api/PATH`, with JSON in and out, and who may call it.
 macro_rules! endpoint {
     ($access:ident $path:literal, fn $name:ident($($argument:ident: $type:ty),* $(,)?) -> $answer:ty, |$app:pat_param, $caller:pat_param| $service:expr) => {
-        #[leptos::server(endpoint = $path, input = leptos::server_fn::codec::Json)]
+        #[leptos::server(endpoint = $path, input = leptos::server_fn::codec::Json, client = crate::api::client::Browser)]
         pub async fn $name($($argument: $type),*) -> Result<$answer, crate::domain::protocol::Failure> {
             crate::api::serve(|$app, $caller| async move { $service }).await
         }

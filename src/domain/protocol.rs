@@ -37,6 +37,17 @@ impl Failure {
         Self::new(0, "Hopwire's server cannot be reached. Check that it is running, then try again.")
     }
 
+    /// From an answer with an error's status. What is not in Hopwire's words is a proxy's.
+    pub fn answered(status: u16, body: &str) -> Self {
+        serde_json::from_str(body).unwrap_or_else(|_| match status {
+            413 => Self::new(
+                status,
+                "This is too large for the proxy in front of Hopwire. Ask whoever runs it to raise its limit.",
+            ),
+            _ => Self::unreachable(),
+        })
+    }
+
     /// Sending the same request again cannot help.
     pub fn is_final(&self) -> bool {
         (400..500).contains(&self.code) && ![401, Self::DELETED].contains(&self.code)
@@ -233,6 +244,8 @@ pub struct Editor {
     pub name: String,
     pub deleted: bool,
     pub revision: u64,
+    /// Of the batch that made that revision.
+    pub step: String,
     pub graph: Graph,
     pub thread: Thread,
     pub components: Vec<Interface>,

@@ -75,6 +75,11 @@ impl Replica {
         self.revision
     }
 
+    /// Of the newest batch that it has received.
+    pub fn step(&self) -> Option<&str> {
+        self.recent.back().map(|batch| batch.step.as_str())
+    }
+
     pub fn take_touched(&mut self) -> Touched {
         std::mem::take(&mut self.touched)
     }

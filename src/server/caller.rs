@@ -63,4 +63,8 @@ impl Caller {
     pub(super) fn own(&self, name: &str) -> String {
         format!("{} {name}", self.id)
     }
+
+    pub(super) fn disown(owned: &str) -> &str {
+        owned.split_once(' ').map_or(owned, |(_, name)| name)
+    }
 }

@@ -49,7 +49,14 @@ macro_rules! internal {
     )*};
 }
 
-internal!(sqlx::Error, serde_json::Error, object_store::Error, tokio::task::JoinError, std::io::Error);
+internal!(
+    super::db::Error,
+    sqlx::Error,
+    serde_json::Error,
+    object_store::Error,
+    tokio::task::JoinError,
+    std::io::Error
+);
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {

@@ -8,9 +8,9 @@ pub mod chatbots;
 pub mod cluster;
 pub mod components;
 mod config;
+mod cores;
 mod db;
 pub mod edits;
-mod effort;
 pub mod endpoints;
 pub mod expiry;
 mod failure;
@@ -31,6 +31,7 @@ pub mod spending;
 pub mod turns;
 pub mod versions;
 pub mod workflows;
+mod worth;
 
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};

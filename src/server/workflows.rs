@@ -131,6 +131,7 @@ pub async fn editor(app: &App, caller: &Caller, id: &str) -> Result<Editor> {
         name: state.name.clone(),
         deleted: state.deleted,
         revision: state.revision,
+        step: room.step_at(state.revision).await?,
         graph: state.graph.clone(),
         thread: turns::thread::newest(app, &room, &state, 0).await?,
         setup: app.settings.setup(),

@@ -19,7 +19,7 @@ use crate::domain::team::Access::{Admin, Public, Read, Run, Session};
 use crate::server::accounts::{self, credentials, oidc};
 use crate::server::chatbots::{self, Bot, visits};
 use crate::server::http::Shared;
-use crate::server::http::{Client, Routes, session};
+use crate::server::http::{Client, Routes, Takes, session};
 use crate::server::{App, Caller, components, endpoints, http, memory, settings, workflows};
 use crate::ui::{OtherPage, Page, VisitorPage};
 use render::{Renderer, error_page};
@@ -41,7 +41,9 @@ pub fn router(app: Arc<App>, options: LeptosOptions) -> Router {
         .get(Session, "/account", "The caller's password and tokens, and the people", account)
         .get(Run, "/f/{id}", "A published workflow's form", form);
     for endpoint in inventory::iter::<Endpoint> {
-        routes = routes.post(endpoint.access, endpoint.path, endpoint.name, server_function).shaped(endpoint.shapes);
+        routes = routes
+            .post(endpoint.access, endpoint.path, endpoint.name, server_function)
+            .taking(Takes::JsonForJson(endpoint.shapes));
     }
     let routes = routes.with(|router| router.fallback(unknown).layer(Extension(Arc::new(options.clone()))));
     http::router(app, routes, &options.site_root)

@@ -30,11 +30,15 @@ pub fn own_url(path: &str) -> String {
     window().location().origin().unwrap_or_default() + path
 }
 
+pub async fn failure_in(response: &gloo_net::http::Response) -> Failure {
+    Failure::answered(response.status(), &response.text().await.unwrap_or_default())
+}
+
 /// For the routes that are not server functions.
 pub async fn post(path: &str, body: &serde_json::Value) -> Result<(), Failure> {
     let send = async {
         let response = gloo_net::http::Request::post(path).json(body)?.send().await?;
-        Ok(if response.ok() { Ok(()) } else { Err(response.json().await?) })
+        Ok(if response.ok() { Ok(()) } else { Err(failure_in(&response).await) })
     };
     send.await.unwrap_or_else(|_: gloo_net::Error| Err(Failure::unreachable()))
 }
@@ -124,7 +128,7 @@ pub async fn upload(file: &File, expected: Medium) -> Result<Uploaded, String> {
             .body(file)?
             .send()
             .await?;
-        Ok(if response.ok() { Ok(response.json().await?) } else { Err(response.json().await?) })
+        Ok(if response.ok() { Ok(response.json().await?) } else { Err(failure_in(&response).await) })
     };
     let answer = send.await.unwrap_or_else(|_: gloo_net::Error| Err(Failure::unreachable()));
     answer.map_err(|failure| format!("{}: {}", file.name(), failure.message))

@@ -119,10 +119,9 @@ impl Importer {
             .ok()?;
         end.await.ok()?;
         let text = request.response_text().ok()??;
-        if request.status() == Ok(200) {
-            serde_json::from_str(&text).ok().map(Ok)
-        } else {
-            serde_json::from_str(&text).ok().map(Err)
+        match request.status().ok()? {
+            200 => serde_json::from_str(&text).ok().map(Ok),
+            status => Some(Err(Failure::answered(status, &text))),
         }
     }
 

@@ -24,13 +24,19 @@ async fn files_that_nothing_needs_are_cleared_and_what_history_needs_stays() {
     let fresh = server.upload(red_png(5, 9)).await;
     server.kill_and_restart();
 
-    let exists = async |asset: &str| server.fetch(&format!("/media/{asset}")).await.status().is_success();
-    for gone in [&loose, &purged, lost["asset"].as_str().unwrap()] {
-        eventually("it is cleared", async || !exists(gone).await).await;
+    let exists =
+        async |server: &Server, asset: &str| server.fetch(&format!("/media/{asset}")).await.status().is_success();
+    eventually("it is cleared", async || !exists(&server, &loose).await).await;
+    // Deleted results named these, and a run may have taken one from the cache during the sweep.
+    for outlasting in [&purged, lost["asset"].as_str().unwrap()] {
+        assert!(exists(&server, outlasting).await);
+        server.sql(format!("UPDATE media SET created_at = 0 WHERE hash = '{outlasting}'").leak()).await;
+        server.kill_and_restart();
+        eventually("it is cleared a day later", async || !exists(&server, outlasting).await).await;
     }
     assert_eq!(kept.run().await["ran"], 0);
     for stays in [&replaced, &current, &fresh, result["asset"].as_str().unwrap()] {
-        assert!(exists(stays).await);
+        assert!(exists(&server, stays).await);
     }
     kept.edit(json!([set_text("idea", &format!("{replaced}!"))])).await;
     assert_eq!((&kept.run().await["status"], fake.count()), (&json!("succeeded"), 3));

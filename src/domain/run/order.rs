@@ -1,6 +1,6 @@
 //! Which nodes a run covers, and when each may start.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::domain::catalog::{Kind, Work};
 use crate::domain::graph::{Graph, Key, Node, upstream};
@@ -22,14 +22,12 @@ impl<'a> Order<'a> {
     /// Covers `targets` and all that they need, or the whole graph.
     pub fn new(graph: &'a Graph, targets: Option<&BTreeSet<Key>>) -> Self {
         let needed = targets.map(|targets| upstream(graph, targets.iter().copied()));
-        let covered = || {
-            graph
-                .nodes()
-                .filter(|node| runnable(node) && needed.as_ref().is_none_or(|needed| needed.contains(&node.key)))
-        };
-        let wires = |key| graph.incoming(key).iter().filter(|edge| graph.node(edge.from).is_some_and(runnable)).count();
-        let unmet: BTreeMap<Key, usize> = covered().map(|node| (node.key, wires(node.key))).collect();
-        Self { graph, ready: covered().filter(|node| unmet[&node.key] == 0).collect(), unmet }
+        let is_needed = |node: &&Node| needed.as_ref().is_none_or(|needed| needed.contains(&node.key));
+        let covered = Vec::from_iter(graph.nodes().filter(is_needed).filter(|node| runnable(node)));
+        let keys: HashSet<Key> = covered.iter().map(|node| node.key).collect();
+        let wires = |key| graph.incoming(key).iter().filter(|edge| keys.contains(&edge.from)).count();
+        let unmet: BTreeMap<Key, usize> = covered.iter().map(|node| (node.key, wires(node.key))).collect();
+        Self { graph, ready: covered.into_iter().filter(|node| unmet[&node.key] == 0).collect(), unmet }
     }
 
     pub fn covered(&self) -> impl ExactSizeIterator<Item = Key> {

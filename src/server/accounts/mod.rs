@@ -9,8 +9,8 @@ use std::time::Duration;
 use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
 use reqwest::Url;
 
-use super::db::{Db, Statement, is_duplicate, sql};
-use super::effort::compute;
+use super::cores::compute;
+use super::db::{Db, Statement, sql};
 use super::{App, Caller, Config, Result, flood, new_id, now_ms};
 use crate::domain::protocol::Failure;
 use crate::domain::team::{Invitation, People, Person};
@@ -208,7 +208,7 @@ pub async fn create_first_administrator(app: &App, email: &str, name: &str, pass
         .write([add_user(&id, &checked_email(email)?, name, true, Some(hashed(password).await?), None), links])
         .await
     {
-        Err(error) if is_duplicate(&error) => {
+        Err(error) if error.is_duplicate => {
             Err(Failure::conflict("There is an administrator already, who can invite others."))
         }
         written => Ok(written.map(|()| id)?),
@@ -242,7 +242,7 @@ pub async fn join(app: &App, secret: &str, email: &str, name: &str, password: &s
     let used = Failure::new(404, "This link has been used. Ask an administrator for a new one.");
     match app.db.write_counting(writes).await {
         Ok(0) => return Err(used),
-        Err(error) if is_duplicate(&error) => return Err(used),
+        Err(error) if error.is_duplicate => return Err(used),
         written => written?,
     };
     credentials::begin_session(app, &id).await

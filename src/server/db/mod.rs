@@ -1,23 +1,24 @@
 //! One SQL text for SQLite and PostgreSQL. Reads use a pool; writes go through one writer.
 
-mod connections;
+mod error;
+mod postgres;
+mod sqlite;
 mod writer;
 
 use std::sync::Arc;
 
-use futures::TryStreamExt;
-use sqlx::any::{AnyArguments, AnyPoolOptions, AnyRow};
+use sqlx::any::{AnyPoolOptions, AnyRow};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{AnyPool, Arguments, ConnectOptions, Executor, FromRow};
+use sqlx::{AnyPool, ConnectOptions, Executor, FromRow};
+
+pub use error::Error;
 
 use super::Config;
-use connections::Connections;
+use writer::{Target, Writer};
 
 pub const FILE: &str = "hopwire.db";
 pub static MIGRATIONS: Migrator = sqlx::migrate!();
-/// Every commit reaches the disk before it is acknowledged.
-const SQLITE_SETTINGS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA busy_timeout = 30000;";
 
 /// After this long without a connection, a request gets its error.
 const POSTGRES_WAIT: std::time::Duration = std::time::Duration::from_secs(10);
@@ -71,43 +72,43 @@ impl Argument {
     }
 }
 
-impl Statement {
-    fn bound(&self) -> sqlx::Result<AnyArguments> {
-        let mut bound = AnyArguments::default();
-        self.bind_to(&mut bound).map(|()| bound)
-    }
-
-    fn bind_to(&self, bound: &mut AnyArguments) -> sqlx::Result<()> {
-        for argument in &self.arguments {
-            match argument {
-                Argument::Text(text) => bound.add(text.as_deref()),
-                Argument::Integer(number) => bound.add(number),
-            }
-            .map_err(sqlx::Error::Encode)?;
-        }
-        Ok(())
-    }
+#[derive(Clone)]
+pub struct Db {
+    readers: Readers,
+    writer: Writer,
 }
 
 #[derive(Clone)]
-pub struct Db {
-    readers: Arc<Connections>,
-    writer: writer::Writer,
+enum Readers {
+    Sqlite(Arc<sqlite::Readers>),
+    Postgres(AnyPool),
 }
 
-pub trait Row: for<'r> FromRow<'r, AnyRow> + Send + Unpin {}
-impl<T: for<'r> FromRow<'r, AnyRow> + Send + Unpin> Row for T {}
+/// A tuple of texts and integers.
+pub trait Row:
+    for<'r> FromRow<'r, AnyRow> + for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error> + Send + Unpin
+{
+}
+impl<T> Row for T where
+    T: for<'r> FromRow<'r, AnyRow> + for<'r> TryFrom<&'r rusqlite::Row<'r>, Error = rusqlite::Error> + Send + Unpin
+{
+}
 
+fn sqlite_file(config: &Config) -> anyhow::Result<std::path::PathBuf> {
+    Ok(std::path::absolute(config.folder()?.join(FILE))?)
+}
+
+/// For PostgreSQL, and for migrating and backing up either database.
 pub async fn connect(config: &Config, connections: u32) -> anyhow::Result<AnyPool> {
     sqlx::any::install_default_drivers();
     let options = AnyPoolOptions::new().max_connections(connections);
     if let Some(url) = config.database_url() {
         return Ok(options.acquire_timeout(POSTGRES_WAIT).connect(url).await?);
     }
-    let file = SqliteConnectOptions::new().filename(std::path::absolute(config.folder()?.join(FILE))?);
+    let file = SqliteConnectOptions::new().filename(sqlite_file(config)?);
     let options = options
         .test_before_acquire(false)
-        .after_connect(|connection, _| Box::pin(async move { connection.execute(SQLITE_SETTINGS).await.map(drop) }));
+        .after_connect(|connection, _| Box::pin(async move { connection.execute(sqlite::SETTINGS).await.map(drop) }));
     Ok(options.connect_lazy(file.create_if_missing(true).to_url_lossy().as_str())?)
 }
 
@@ -117,53 +118,57 @@ pub fn newest_schema() -> i64 {
 
 impl Db {
     pub async fn open(config: &Config) -> anyhow::Result<Self> {
-        let (writing, is_shared) = (connect(config, 1).await?, config.database_url().is_some());
+        let writing = connect(config, 1).await?;
         match MIGRATIONS.run(&writing).await {
             Err(MigrateError::VersionMissing(_)) => {
                 anyhow::bail!("It was written by a newer Hopwire, and is left untouched. Update this one.")
             }
             migrated => migrated?,
         }
-        Ok(Self {
-            readers: Connections::new(connect(config, if is_shared { 8 } else { 4 }).await?, is_shared).into(),
-            writer: writer::Writer::start(Connections::new(writing, is_shared)),
-        })
+        let (readers, target) = if config.database_url().is_some() {
+            (Readers::Postgres(connect(config, 8).await?), Target::Postgres(writing))
+        } else {
+            let file = sqlite_file(config)?;
+            let target = Target::Sqlite(sqlite::Committer::open(&file)?);
+            writing.close().await;
+            (Readers::Sqlite(sqlite::Readers::new(file).into()), target)
+        };
+        Ok(Self { readers, writer: Writer::start(target) })
     }
 
-    pub async fn rows<T: Row>(&self, statement: Statement) -> sqlx::Result<Vec<T>> {
+    pub async fn rows<T: Row>(&self, statement: Statement) -> Result<Vec<T>, Error> {
+        if let Readers::Sqlite(readers) = &self.readers {
+            return Ok(readers.rows(&statement).await?);
+        }
         let mut rows = Vec::new();
         self.each(statement, |row| rows.push(row)).await.map(|()| rows)
     }
 
     /// For more rows than should be in memory at once.
-    pub async fn each<T: Row>(&self, statement: Statement, mut visit: impl FnMut(T)) -> sqlx::Result<()> {
-        let mut connection = self.readers.take().await?;
-        let mut rows = sqlx::query_as_with(statement.sql, statement.bound()?).fetch(&mut *connection);
-        while let Some(row) = rows.try_next().await? {
-            visit(row);
+    pub async fn each<T: Row>(&self, statement: Statement, visit: impl FnMut(T)) -> Result<(), Error> {
+        match &self.readers {
+            Readers::Sqlite(readers) => Ok(readers.each(&statement, visit).await?),
+            Readers::Postgres(pool) => Ok(postgres::each(pool, &statement, visit).await?),
         }
-        drop(rows);
-        self.readers.give_back(connection);
-        Ok(())
     }
 
-    pub async fn row<T: Row>(&self, statement: Statement) -> sqlx::Result<Option<T>> {
+    pub async fn row<T: Row>(&self, statement: Statement) -> Result<Option<T>, Error> {
         Ok(self.rows(statement).await?.pop())
     }
 
     /// Commits all of the statements or none.
-    pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> sqlx::Result<()> {
+    pub async fn write(&self, statements: impl Into<Vec<Statement>>) -> Result<(), Error> {
         self.write_counting(statements.into()).await.map(drop)
     }
 
     /// Also returns how many rows the statements changed.
-    pub async fn write_counting(&self, statements: Vec<Statement>) -> sqlx::Result<u64> {
+    pub async fn write_counting(&self, statements: Vec<Statement>) -> Result<u64, Error> {
         self.writer.write(statements, true).await
     }
 
     /// For the first of two commits in one request. It outlives the process at once, and a loss of power
     /// only with the second, before which nothing is acknowledged.
-    pub async fn write_ahead(&self, statements: Vec<Statement>) -> sqlx::Result<()> {
+    pub async fn write_ahead(&self, statements: Vec<Statement>) -> Result<(), Error> {
         self.writer.write(statements, false).await.map(drop)
     }
 
@@ -171,8 +176,4 @@ impl Db {
     pub async fn records<T: serde::de::DeserializeOwned>(&self, statement: Statement) -> super::Result<Vec<T>> {
         self.rows(statement).await?.iter().map(|(text,): &(String,)| Ok(serde_json::from_str(text)?)).collect()
     }
-}
-
-pub fn is_duplicate(error: &sqlx::Error) -> bool {
-    error.as_database_error().is_some_and(|error| error.is_unique_violation())
 }

@@ -19,7 +19,7 @@ use crate::server::runs::download::{self, Bundle};
 use crate::server::runs::views;
 use crate::server::{App, Caller, Result, archive, pages, turns};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 pub struct Which {
     node: Option<String>,
 }
@@ -58,7 +58,7 @@ pub async fn conversation(
     Ok(attachment("Conversation", "md", "text/markdown; charset=utf-8", text))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 pub struct WhichPage {
     node: String,
     #[serde(default)]

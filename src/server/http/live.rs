@@ -29,12 +29,14 @@ const CURSOR_PAUSE: Duration = Duration::from_millis(25);
 #[derive(Deserialize)]
 pub struct Resume {
     since: u64,
+    /// Of that revision. After a restore from backup, the log may have another there.
+    step: Option<String>,
 }
 
 pub async fn connect(
     State(app): State<Arc<App>>,
     Path(workflow): Path<String>,
-    Query(Resume { since }): Query<Resume>,
+    Query(resume): Query<Resume>,
     caller: Caller,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
@@ -47,7 +49,7 @@ pub async fn connect(
         upgrade.read_buffer_size(BUFFER_BYTES).max_message_size(BUFFER_BYTES).max_frame_size(BUFFER_BYTES)
     });
     let follow = async move |socket| {
-        relay(&app, &room, secret.as_deref(), since, socket).await;
+        relay(&app, &room, secret.as_deref(), resume, socket).await;
         show_cursor(&room, None);
     };
     Ok(upgrade.map(|upgrade| upgrade.on_upgrade(follow)).into_response())
@@ -64,9 +66,16 @@ fn interfaces(app: &App) -> Event {
 }
 
 /// Taken under one lock, so that nothing falls between the two.
-async fn missed_and_coming(app: &App, room: &Seat, since: u64) -> Result<(Vec<Event>, Receiver<Addressed>)> {
+async fn missed_and_coming(
+    app: &App,
+    room: &Seat,
+    Resume { since, step }: Resume,
+) -> Result<(Vec<Event>, Receiver<Addressed>)> {
     let state = room.lock_even_if_deleted().await?;
-    if state.revision.checked_sub(since).is_none_or(|behind| behind > MAX_BATCHES_BEHIND) {
+    let logged = room.step_at(since).await?;
+    if step.is_some_and(|step| step != logged)
+        || state.revision.checked_sub(since).is_none_or(|behind| behind > MAX_BATCHES_BEHIND)
+    {
         return Ok((vec![Event::Reload], room.listen()));
     }
     let mut missed: Vec<Event> = room.batches_after(&state, since).await?.into_iter().map(Event::Batch).collect();
@@ -92,10 +101,10 @@ async fn check(app: &App, room: &Seat, secret: Option<&str>) -> Option<()> {
     app.rooms.open_as(&caller, &room.id, room.role).await.ok()?.refresh().await.ok()
 }
 
-async fn relay(app: &App, room: &Seat, secret: Option<&str>, since: u64, mut socket: WebSocket) -> Option<()> {
+async fn relay(app: &App, room: &Seat, secret: Option<&str>, resume: Resume, mut socket: WebSocket) -> Option<()> {
     let (mut settings, mut library, mut checks) =
         (app.settings.changes(), app.components.changes(), tokio::time::interval(CHECK_PAUSE));
-    let (missed, mut coming) = missed_and_coming(app, room, since).await.ok()?;
+    let (missed, mut coming) = missed_and_coming(app, room, resume).await.ok()?;
     let encode = |event: &Event| serde_json::to_string(event).ok().map(Utf8Bytes::from);
     let (mut missed, mut last_cursor) = (missed.into_iter(), Instant::now());
     loop {

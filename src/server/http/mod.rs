@@ -10,6 +10,7 @@ mod live;
 mod mcp;
 mod media;
 mod observe;
+mod openapi;
 mod routes;
 pub mod session;
 
@@ -21,7 +22,9 @@ use axum::http::{HeaderMap, header};
 use axum::middleware::{from_fn, from_fn_with_state};
 pub use chat::Client;
 pub use guard::page_policy;
-pub use routes::{Routes, Shapes};
+pub use openapi::{Shapes, Takes};
+pub use routes::Routes;
+use schemars::JsonSchema;
 use tower_http::limit::RequestBodyLimitLayer;
 
 use super::App;
@@ -49,23 +52,24 @@ pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
         .get(Any, "/media/{hash}", "A file, for someone signed in who may see it", media::original)
         .get(Any, "/media/{hash}/thumbnail", "A picture, small", media::thumbnail)
         .get(Read, "/w/{id}/results.zip", "The results that are up to date", downloads::workflow_zip)
+        .taking(Takes::Query(downloads::Which::json_schema))
         .get(Read, "/runs/{id}/results.zip", "A run's results", downloads::run_zip)
         .get(Read, "/w/{id}/conversations/{thread}", "A conversation, as Markdown", downloads::conversation)
         .get(Read, "/w/{id}/page.html", "The page of ?node=, as one file", downloads::page_file)
+        .taking(Takes::Query(downloads::WhichPage::json_schema))
         .get(Read, "/w/{id}/page.zip", "The page of ?node=, as a folder", downloads::page_folder)
+        .taking(Takes::Query(downloads::WhichPage::json_schema))
         .get(Read, "/w/{id}/export.json", "The workflow, without media", downloads::workflow_json)
         .get(Read, "/w/{id}/export.zip", "The workflow, with media and results", downloads::workflow_archive)
         .post(Any, "/mcp", "MCP, with a bearer token", mcp::serve)
         .merge(session::routes())
         .merge(chat::routes(&app));
-    let uploads = Routes::default().post(
-        Any,
-        "/api/media/upload",
-        "Takes a file's bytes, with the scope edit or run",
-        media::upload,
-    );
-    let imports =
-        Routes::default().post(Edit, "/api/workflows/import", "Takes a workflow file's bytes", import::import);
+    let uploads = Routes::default()
+        .post(Any, "/api/media/upload", "Takes a file's bytes, with the scope edit or run", media::upload)
+        .taking(Takes::File);
+    let imports = Routes::default()
+        .post(Edit, "/api/workflows/import", "Takes a workflow file's bytes", import::import)
+        .taking(Takes::File);
     limited(usual, body::MAX_BYTES)
         .merge(limited(uploads, MAX_UPLOAD_BYTES))
         .merge(limited(imports, MAX_IMPORT_BYTES))

@@ -9,24 +9,10 @@ use axum::http::{Method, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{MethodFilter, on};
-use schemars::generate::SchemaSettings;
-use schemars::{Schema, SchemaGenerator};
-use serde_json::{Map, Value, json};
 
-use crate::domain::protocol::Failure;
+use super::openapi::{Described, Takes, document};
 use crate::domain::team::Access;
 use crate::server::{App, Caller};
-
-/// Gives the schemas of a request's body and of its answer.
-pub type Shapes = fn(&mut SchemaGenerator) -> (Schema, Schema);
-
-struct Described {
-    method: Method,
-    path: &'static str,
-    access: Access,
-    summary: &'static str,
-    shapes: Option<Shapes>,
-}
 
 #[derive(Default)]
 pub struct Routes {
@@ -55,7 +41,7 @@ impl Routes {
         summary: &'static str,
         handler: impl Handler<T, Arc<App>>,
     ) -> Self {
-        self.add(Described { method: Method::GET, path, access, summary, shapes: None }, handler)
+        self.add(Described { method: Method::GET, path, access, summary, takes: Takes::Nothing }, handler)
     }
 
     pub fn post<T: 'static>(
@@ -65,12 +51,12 @@ impl Routes {
         summary: &'static str,
         handler: impl Handler<T, Arc<App>>,
     ) -> Self {
-        self.add(Described { method: Method::POST, path, access, summary, shapes: None }, handler)
+        self.add(Described { method: Method::POST, path, access, summary, takes: Takes::Nothing }, handler)
     }
 
-    /// The shapes of the JSON of the route that was added last.
-    pub fn shaped(mut self, shapes: Shapes) -> Self {
-        self.described.last_mut().into_iter().for_each(|route| route.shapes = Some(shapes));
+    /// For the route that was added last.
+    pub fn taking(mut self, takes: Takes) -> Self {
+        self.described.last_mut().into_iter().for_each(|route| route.takes = takes);
         self
     }
 
@@ -106,41 +92,9 @@ impl Routes {
             path: PATH,
             access: Access::Public,
             summary: "This document",
-            shapes: None,
+            takes: Takes::Nothing,
         });
         let described = Arc::new(described);
         router.route(PATH, axum::routing::get(async move || axum::Json(document(&described))))
     }
-}
-
-fn document(routes: &[Described]) -> Value {
-    let mut generator = SchemaSettings::draft2020_12()
-        .with(|settings| settings.definitions_path = "/components/schemas".into())
-        .into_generator();
-    let (json, mut paths) = (|schema: Schema| json!({"application/json": {"schema": schema}}), Map::new());
-    let failure = json!({"description": "What was wrong", "content": json(generator.subschema_for::<Failure>())});
-    for Described { method, path, access, summary, shapes } in routes {
-        let names = path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
-        let mut operation = json!({
-            "summary": summary,
-            "x-access": access,
-            "security": if *access == Access::Public { json!([]) } else { json!([{"token": []}, {"session": []}]) },
-            "parameters": Vec::from_iter(names.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}))),
-            "responses": {"200": {"description": "Done"}, "default": {"description": "What was wrong"}},
-        });
-        if let Some((body, answer)) = shapes.map(|shapes| shapes(&mut generator)) {
-            operation["operationId"] = path.trim_start_matches("/api/").replace(['/', '-'], "_").into();
-            operation["requestBody"] = json!({"required": true, "content": json(body)});
-            operation["responses"] =
-                json!({"200": {"description": "Done", "content": json(answer)}, "default": failure});
-        }
-        paths.entry(*path).or_insert(json!({}))[method.as_str().to_lowercase()] = operation;
-    }
-    let schemes = json!({"token": {"type": "http", "scheme": "bearer"}, "session": {"type": "apiKey", "in": "cookie", "name": super::session::COOKIE}});
-    json!({
-        "openapi": "3.1.0",
-        "info": {"title": "Hopwire", "version": env!("CARGO_PKG_VERSION")},
-        "paths": paths,
-        "components": {"schemas": generator.take_definitions(true), "securitySchemes": schemes},
-    })
 }

@@ -11,8 +11,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Routes;
 use super::guard::Address;
+use super::{Routes, Takes};
 use crate::domain::protocol::{Done, Failure};
 use crate::domain::team::Access::{Public, Session};
 use crate::server::accounts::credentials::{self, SESSION_SECONDS};
@@ -68,20 +68,20 @@ fn read<T>(body: Body<T>) -> Result<T> {
 }
 
 pub fn routes() -> Routes {
-    macro_rules! taking {
+    macro_rules! json_of {
         ($body:ty) => {
-            |schemas| (schemas.subschema_for::<$body>(), schemas.subschema_for::<Done>())
+            Takes::JsonForJson(|schemas| (schemas.subschema_for::<$body>(), schemas.subschema_for::<Done>()))
         };
     }
     Routes::default()
         .post(Public, "/api/session/begin", "Signs in, and sets the cookie", sign_in)
-        .shaped(taking!(SignIn))
+        .taking(json_of!(SignIn))
         .post(Public, "/api/session/join", "Takes up an invitation", join)
-        .shaped(taking!(Join))
+        .taking(json_of!(Join))
         .post(Session, "/api/session/end", "Signs out, here or everywhere", sign_out)
-        .shaped(taking!(SignOut))
+        .taking(json_of!(SignOut))
         .post(Session, "/api/session/password", "Changes the password, and ends the other sessions", change_password)
-        .shaped(taking!(NewPassword))
+        .taking(json_of!(NewPassword))
         .get(Public, "/login/oidc", "Sends the browser to the OpenID Connect issuer", begin_oidc)
 }
 

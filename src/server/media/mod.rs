@@ -19,8 +19,9 @@ use object_store::path::Path;
 pub use inspect::extension;
 pub use objects::Objects;
 
+use super::cores::compute;
 use super::db::{Db, Statement, sql};
-use super::effort::{compute, patiently_if};
+use super::worth::Worth;
 use super::{Result, now_ms};
 use crate::domain::catalog::{Medium, is_asset_hash};
 use crate::domain::pixels::{Encoded, Source};
@@ -80,20 +81,20 @@ impl Store {
 
     /// Takes a file from outside.
     pub async fn add(&self, bytes: Bytes, expected: Medium) -> Result<Uploaded> {
-        self.take(bytes, expected, false).await
+        self.take(bytes, expected, Worth::Free).await
     }
 
     /// Takes a file that a provider made.
     pub async fn add_paid(&self, bytes: Bytes, expected: Medium) -> Result<Uploaded> {
-        self.take(bytes, expected, true).await
+        self.take(bytes, expected, Worth::Paid).await
     }
 
-    async fn take(&self, bytes: Bytes, expected: Medium, is_paid: bool) -> Result<Uploaded> {
+    async fn take(&self, bytes: Bytes, expected: Medium, worth: Worth) -> Result<Uploaded> {
         let content = bytes.clone();
         let found = compute(move || inspect::inspect(&content, expected)).await?;
         let (asset, row) = Self::entry(&bytes, found.mime, found.size);
-        patiently_if(is_paid, || self.objects.keep(&asset, bytes.clone())).await?;
-        patiently_if(is_paid, || self.db.write([row.clone()])).await?;
+        worth.store(|| self.objects.keep(&asset, bytes.clone())).await?;
+        worth.store(|| self.db.write([row.clone()])).await?;
         Ok(Uploaded {
             asset,
             width: found.size.0,

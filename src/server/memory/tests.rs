@@ -48,7 +48,7 @@ async fn keeps_the_contract(memory: &dyn ChatMemory) {
     assert!(memory.has_thread(&one).await.unwrap());
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn every_backend_keeps_the_contract() {
     let folder = tempfile::tempdir().unwrap();
     let app = App::open(Config { data_dir: folder.path().into(), ..Config::default() }).await.unwrap();
@@ -65,7 +65,7 @@ async fn every_backend_keeps_the_contract() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_manuals_backend_keeps_the_contract() {
     assert!(include_str!("../../../docs/memory-backends.md").contains(include_str!("example.rs")));
     let backend = &from_the_manual::BACKEND;

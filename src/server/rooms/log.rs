@@ -54,6 +54,13 @@ impl Room {
         Ok(self.read(self.log_after(revision)).await?.into_iter().map(|(batch, _)| batch).collect())
     }
 
+    /// Empty if no batch made that revision.
+    pub async fn step_at(&self, revision: u64) -> Result<String> {
+        let found = sql!("SELECT step FROM batches WHERE workflow_id = $1 AND revision = $2", &self.id, revision);
+        let owned = self.db.row::<(String,)>(found).await?.unwrap_or_default().0;
+        Ok(Caller::disown(&owned).to_owned())
+    }
+
     /// At `revision`, or as it is now; and which revision that is.
     pub async fn graph_at(&self, state: Locked<'_>, revision: Option<u64>) -> Result<(Graph, u64)> {
         let (mut graph, mut present) = (state.graph.clone(), state.revision);

@@ -19,7 +19,7 @@ use crate::domain::run::{
     CacheKey, Candidate, Estimate, Evaluation, Order, Outcome, Prepared, Produced, Review, Row, RunStatus,
 };
 use crate::server::db::Statement;
-use crate::server::effort::patiently_if;
+use crate::server::worth::Worth;
 use crate::server::{Result, spending};
 
 /// Calls of one node that wait their turn at once. The cores and the providers have their own limits.
@@ -41,7 +41,7 @@ pub(super) struct Made {
     pub produced: Produced,
     pub writes: Vec<Statement>,
     /// Its money stays set aside, and a shutdown waits, until then.
-    pub entry: Option<(spending::Entry, TaskTrackerToken)>,
+    pub _entry: Option<(spending::Entry, TaskTrackerToken)>,
 }
 
 #[derive(Default)]
@@ -59,7 +59,6 @@ struct Tally {
 /// Updates `stored` with how far the run got, and commits that.
 pub(super) async fn execute(subject: &Subject<'_>, active: &Active, stored: &mut Stored) -> Result<()> {
     let (app, started) = (subject.app, std::time::Instant::now());
-    let _no_sweep = app.runs.sweeping.read().await;
     let (run_id, job) = (stored.run.id.clone(), stored.job.clone());
     let calls_models = subject.graph.nodes().any(|node| matches!(node.spec().work, Work::Model(_)));
     let failed_before = if calls_models {
@@ -231,10 +230,11 @@ impl<'a> Execution<'a> {
     /// Stays pending if the run is stopped first.
     async fn make(&self, prepared: &Prepared<'_>, row: &Row, key: CacheKey) -> Result<Outcome> {
         let (Subject { app, notes, terms, .. }, node) = (self.subject, prepared.node);
+        let worth = if matches!(node.spec().work, Work::Model(_)) { Worth::Paid } else { Worth::Free };
         if self.subject.is_private(node.key) {
             let own_key = blake3::keyed_hash(key.as_bytes(), crate::server::new_id().as_bytes());
             let Some(made) = self.work(prepared, row, own_key).await? else { return Ok(Outcome::Pending) };
-            patiently_if(made.entry.is_some(), || app.db.write(made.writes.clone())).await?;
+            worth.store(|| app.db.write(made.writes.clone())).await?;
             return Ok(Outcome::Done(made.produced.into()));
         }
         let Some(claimed) = self.active.stop.run_until_cancelled(app.runs.cache.claim(key)).await else {
@@ -252,13 +252,13 @@ impl<'a> Execution<'a> {
         if let Some(reason) = self.failures.lock().get(key.to_hex().as_str()) {
             return Ok(Outcome::Failed(reason.clone()));
         }
-        let Some(Made { produced, mut writes, entry }) = self.work(prepared, row, key).await? else {
+        let Some(Made { produced, mut writes, _entry }) = self.work(prepared, row, key).await? else {
             return Ok(Outcome::Pending);
         };
-        let kept_for = matches!(node.spec().work, Work::Model(_)).then_some(terms.workflow.as_str());
+        let kept_for = (worth == Worth::Paid).then_some(terms.workflow.as_str());
         let take = Take { produced: produced.into(), run_id: self.run_id.into() };
         writes.push(cache::insert(key, takes.len(), &take, kept_for)?);
-        patiently_if(entry.is_some(), || notes.choose(app, node.key, key, takes.len(), writes.clone())).await?;
+        worth.store(|| notes.choose(app, node.key, key, takes.len(), writes.clone())).await?;
         app.runs.cache.remember(key, takes.iter().cloned().chain([take.clone()]).collect());
         Ok(Outcome::Done(take.produced))
     }
@@ -266,7 +266,7 @@ impl<'a> Execution<'a> {
     async fn work(&self, prepared: &Prepared<'_>, row: &Row, key: CacheKey) -> Result<Option<Made>> {
         let Work::Model(task) = prepared.node.spec().work else {
             let made = self.active.stop.run_until_cancelled(pictures::make(self.subject.app, prepared.node, row)).await;
-            return Ok(made.transpose()?.map(|(produced, writes)| Made { produced, writes, entry: None }));
+            return Ok(made.transpose()?.map(|(produced, writes)| Made { produced, writes, _entry: None }));
         };
         paid::call(self, prepared, row, key, task).await.inspect_err(|failure| {
             self.failures.lock().insert(key.to_string(), failure.message.clone());

@@ -7,7 +7,7 @@ use crate::domain::components::{Block, kinds};
 use crate::domain::graph::Node;
 use crate::domain::run::{Call, Item, Outcome, Prepared, Produced, Row, one};
 use crate::domain::words::listing;
-use crate::server::effort::compute;
+use crate::server::cores::compute;
 use crate::server::media::{Rendition, table};
 use crate::server::{App, Result, markdown};
 

@@ -10,10 +10,10 @@ use crate::domain::protocol::Failure;
 use crate::domain::providers::Provider;
 use crate::domain::run::{CacheKey, Call, MAX_OUTPUT_TOKENS, Prepared, Produced, Row, Usage};
 use crate::domain::words::listing;
-use crate::server::effort::patiently;
 use crate::server::models::generators::{Job, Order};
 use crate::server::models::{self, Listener, Prompt, Setback};
 use crate::server::spending::{self, Entry, Spender};
+use crate::server::worth::Worth;
 use crate::server::{App, Result};
 
 const CALL_TIME: Duration = Duration::from_secs(15 * 60);
@@ -62,9 +62,10 @@ pub async fn call(
     };
     let fail = async |entry: &Entry, Setback { message, may_be_charged, usage, .. }| {
         let usd = if may_be_charged { cost(entry, usage) } else { None };
-        patiently(|| app.db.write([entry.failed(&message, may_be_charged, usd)])).await?;
+        Worth::Paid.store(|| app.db.write([entry.failed(&message, may_be_charged, usd)])).await?;
         Err(Failure::new(502, message))
     };
+    // Since this run began, another may have found and failed a call of its that a crash cut off.
     if let Some(reason) = spending::failure_in_run(app, execution.run_id, &key).await? {
         return Err(Failure::new(502, reason));
     }
@@ -94,7 +95,7 @@ pub async fn call(
         match within(SUBMIT_TIME, order.submit()).await {
             Ok(queued) => {
                 let queued = entry.queued(serde_json::to_string(job.insert(queued))?);
-                patiently(|| app.db.write([queued.clone()])).await?
+                Worth::Paid.store(|| app.db.write([queued.clone()])).await?
             }
             Err(setback) => return fail(&entry, setback).await,
         }
@@ -117,7 +118,7 @@ pub async fn call(
     match outcome {
         Ok((produced, usage)) => {
             let settle = entry.done(cost(&entry, usage));
-            Ok(Some(Made { produced, writes: vec![settle], entry: Some((entry, busy)) }))
+            Ok(Some(Made { produced, writes: vec![settle], _entry: Some((entry, busy)) }))
         }
         Err(setback) if setback.resumable && job.is_some() => {
             Err(Failure::new(502, format!("{} Running again takes up the same job.", setback.message)))

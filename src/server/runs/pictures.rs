@@ -4,8 +4,8 @@ use crate::domain::catalog::Medium;
 use crate::domain::graph::Node;
 use crate::domain::pixels::Job;
 use crate::domain::run::{Call, File, Item, Produced, Row};
+use crate::server::cores::compute;
 use crate::server::db::Statement;
-use crate::server::effort::compute;
 use crate::server::media::Rendition;
 use crate::server::{App, Result};
 

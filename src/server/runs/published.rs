@@ -126,7 +126,6 @@ impl Published {
         let job = Job { revision: 0, reach: Reach::default(), allowance: Allowance::UNLIMITED, purse: None };
         let (active, run_id) = (Active::default(), new_id());
         let execution = Execution::new(&subject, &active, &run_id, &job, Default::default());
-        let _no_sweep = app.runs.sweeping.read().await;
         let deadline = async {
             tokio::time::sleep(MAX_TIME).await;
             active.stop.cancel();

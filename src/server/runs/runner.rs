@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::sync::{Notify, RwLock, Semaphore, SemaphorePermit};
+use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
 use super::cache::Cache;
@@ -29,7 +29,6 @@ pub(in crate::server) struct Runner {
     /// The progress of other servers' runs.
     pub(super) elsewhere: Mutex<HashMap<String, Calls>>,
     provider_turns: HashMap<&'static str, Semaphore>,
-    pub(super) sweeping: RwLock<()>,
 }
 
 /// A run that this process is carrying out.
@@ -81,7 +80,6 @@ impl Runner {
             elsewhere: Mutex::default(),
             active: Mutex::default(),
             provider_turns,
-            sweeping: RwLock::new(()),
         })
     }
 

@@ -1,12 +1,14 @@
 //! Clears the files and cached results that nothing refers to.
 //!
 //! It marks by reading what is stored, so no write elsewhere has to keep a count of references.
+//! Runs go on meanwhile, in any process, and one may take up a result just as it is deleted. So a
+//! result's files outlast it by a day, in which that run comes to refer to them.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::server::db::{Statement, sql};
+use crate::server::db::sql;
 use crate::server::{App, Caller, Result, now_ms};
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -17,16 +19,10 @@ const RETRY: Duration = Duration::from_secs(60);
 
 pub async fn daily(app: Arc<App>) {
     loop {
-        // A run holds the lock for as long as it goes, and must not be made to queue behind a sweep.
-        let Ok(no_runs) = app.runs.sweeping.try_write() else {
-            tokio::time::sleep(RETRY).await;
-            continue;
-        };
         let swept = match app.cluster.try_claim("sweep").await {
             Ok(Some(_alone)) => sweep(&app).await,
             other => other.map(drop),
         };
-        drop(no_runs);
         tokio::time::sleep(if swept.is_ok() { DAY } else { RETRY }).await;
     }
 }
@@ -85,14 +81,19 @@ async fn sweep(app: &App) -> Result<()> {
             _ => unsure.push((key, produced)),
         })
         .await?;
-    let mut deletions: Vec<Statement> = Vec::new();
+    let (mut deletions, mut outlasting) = (Vec::new(), HashSet::new());
     // A quick node's mark holds no result. It is tiny, and keeps the node showing as cached.
     for (key, produced) in unsure.into_iter().filter(|(_, produced)| produced != "[]") {
-        match key.parse().is_ok_and(|key| live.contains(&key)) {
-            true => mark(&mut live, &produced),
-            false => deletions.push(sql!("DELETE FROM results WHERE key = $1 AND created_at < $2", key, old)),
+        if key.parse().is_ok_and(|key| live.contains(&key)) {
+            mark(&mut live, &produced);
+        } else {
+            mark(&mut outlasting, &produced);
+            deletions.push(sql!("DELETE FROM results WHERE key = $1 AND created_at < $2", key, old));
         }
     }
+    let renew =
+        |hash: blake3::Hash| sql!("UPDATE media SET created_at = $2 WHERE hash = $1", hash.to_string(), now_ms());
+    deletions.extend(outlasting.into_iter().map(renew));
     app.db.write(deletions).await?;
     app.runs.cache.forget_all();
 

@@ -14,7 +14,7 @@ use crate::domain::history::turn_step;
 use crate::domain::memory::ChatMessage;
 use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
 use crate::server::components::Editing;
-use crate::server::db::{Statement, is_duplicate};
+use crate::server::db::Statement;
 use crate::server::rooms::{Draft, Seat, State};
 use crate::server::{App, Caller, Result};
 
@@ -150,7 +150,7 @@ async fn begin(app: &Arc<App>, room: &Seat, state: &State, agent: &Agent, hop: &
 
     let stored = Stored { parked: Some(seeding::seed(app, agent, &earlier, &turn, state)), turn, ..place };
     match app.db.write_ahead(stored.insert(app).await?).await {
-        Err(error) if is_duplicate(&error) => Err(Failure::conflict("The turn was stopped.")),
+        Err(error) if error.is_duplicate => Err(Failure::conflict("The turn was stopped.")),
         written => Ok(written.map(|()| stored)?),
     }
 }

@@ -18,7 +18,7 @@ pub(super) use flight::Flight;
 pub use hop::{Hop, hop};
 
 use super::cluster::Notice;
-use super::db::{is_duplicate, sql};
+use super::db::sql;
 use super::rooms::{Locked, Room, Seat};
 use super::{App, Caller, Result, new_id, runs, workflows};
 use crate::domain::assistant::{Ending, HopReply, Request, Turn};
@@ -40,7 +40,7 @@ pub async fn stop(app: &Arc<App>, caller: &Caller, request_id: &str) -> Result<(
         let mut turn = Turn { id: request_id.to_owned(), ..Turn::default() };
         turn.end(String::new(), Ending::Stopped);
         match app.db.write(Stored::new(caller, turn).insert(app).await?).await {
-            Err(error) if is_duplicate(&error) => {}
+            Err(error) if error.is_duplicate => {}
             written => return Ok(written?),
         }
     }

@@ -9,6 +9,7 @@ use serde_json::json;
 use web_sys::{File, FormData};
 
 use crate::domain::chatbot::{Bubble, Update, VISITOR_HEADER, Visit};
+use crate::domain::memory::Role;
 use crate::domain::protocol::Failure;
 use crate::ui::browser::{self, Storage, sleep};
 
@@ -29,6 +30,8 @@ pub struct Session {
     epoch: StoredValue<u32>,
     /// The server has not taken the newest message yet.
     sending: StoredValue<bool>,
+    /// The history before a message that may or may not have arrived.
+    doubt: StoredValue<Option<Vec<Bubble>>>,
 }
 
 /// A frame that may keep no cookie keeps the visitor's token in its own storage, or failing that until it closes.
@@ -39,22 +42,29 @@ fn post(path: &str) -> RequestBuilder {
     Request::post(path).header(VISITOR_HEADER, &token.unwrap_or_default())
 }
 
+fn unreachable() -> Failure {
+    Failure::new(0, "The chatbot cannot be reached. Please try again.")
+}
+
 async fn send(request: Result<Request, gloo_net::Error>) -> Result<Response, Failure> {
-    let unreachable = |_| Failure::new(0, "The chatbot cannot be reached. Please try again.");
-    let response = request.map_err(unreachable)?.send().await.map_err(unreachable)?;
+    let response = request.map_err(|_| unreachable())?.send().await.map_err(|_| unreachable())?;
     if let Some(token) = response.headers().get(VISITOR_HEADER).filter(|_| browser::is_framed()) {
         Storage::Device.set(TOKEN_KEY, &token);
         let _ = TOKEN.lock().map(|mut kept| *kept = Some(token));
     }
-    if response.ok() { Ok(response) } else { Err(response.json().await.map_err(unreachable)?) }
+    if response.ok() {
+        Ok(response)
+    } else {
+        Err(Some(browser::failure_in(&response).await).filter(|failure| failure.code > 0).unwrap_or_else(unreachable))
+    }
 }
 
 impl Session {
     pub fn new(mut visit: Visit) -> Self {
-        let (reply, error, epoch, sending) = Default::default();
+        let (reply, error, epoch, sending, doubt) = Default::default();
         let (messages, remembers) =
             (RwSignal::new(std::mem::take(&mut visit.messages)), RwSignal::new(visit.remembers));
-        Self { messages, reply, error, remembers, visit: StoredValue::new(visit), epoch, sending }
+        Self { messages, reply, error, remembers, visit: StoredValue::new(visit), epoch, sending, doubt }
     }
 
     pub fn resume(self) {
@@ -64,7 +74,7 @@ impl Session {
         } else if self.visit.read_value().answering
             || (self.messages.read_untracked().is_empty() && Storage::Device.get::<String>(TOKEN_KEY).is_some())
         {
-            spawn_local(self.catch_up());
+            spawn_local(self.catch_up(self.epoch.get_value()));
         }
         Effect::new(move || {
             if self.remembers.get() {
@@ -79,13 +89,29 @@ impl Session {
         self.visit.with_value(|visit| json!({"bot": visit.bot, "site": visit.site}))
     }
 
+    async fn stored(self) -> Result<Visit, Failure> {
+        send(post("/api/chatbots/visit").json(&self.about())).await?.json().await.map_err(|_| unreachable())
+    }
+
+    /// Sends the message, unless it is one again whose reply was only lost on its way here.
+    async fn deliver(self, text: &str, form: Option<FormData>) -> Result<Option<Response>, Failure> {
+        if let Some(before) = self.doubt.get_value() {
+            let Visit { messages, answering, .. } = self.stored().await?;
+            let asked = messages.iter().rposition(|message| message.role == Role::User);
+            if messages != before
+                && asked.is_some_and(|at| messages[at].text == text && (answering || at + 1 < messages.len()))
+            {
+                return Ok(None);
+            }
+        }
+        send(post("/api/chatbots/say").body(form)).await.map(Some)
+    }
+
     /// Fetches the history, again and again while a reply that an earlier page asked for is being written.
-    async fn catch_up(self) {
-        let (epoch, mut known) = (self.epoch.get_value(), self.messages.get_untracked());
+    async fn catch_up(self, epoch: u32) {
+        let mut known = self.messages.get_untracked();
         loop {
-            let fetched =
-                async { send(post("/api/chatbots/visit").json(&self.about())).await.ok()?.json::<Visit>().await.ok() }
-                    .await;
+            let fetched = self.stored().await.ok();
             if self.epoch.try_get_value() != Some(epoch) || *self.messages.read_untracked() != known {
                 return;
             }
@@ -106,30 +132,35 @@ impl Session {
     pub fn say(self, text: String, files: Vec<File>, refused: impl FnOnce(String, Vec<File>) + 'static) {
         self.error.set(None);
         self.reply.set(Some(Bubble::default()));
+        let before = self.messages.get_untracked();
         self.messages.write().push(Bubble { text: text.clone(), ..Bubble::default() });
         self.sending.set_value(true);
         let (epoch, form) = (self.epoch.get_value(), self.form(&files));
         spawn_local(async move {
-            let answer = send(post("/api/chatbots/say").body(form)).await;
+            let answer = self.deliver(&text, form).await;
             self.sending.set_value(false);
             let is_current = move || self.epoch.get_value() == epoch;
-            let mut error = Some("The connection was lost. Please try again.".to_owned());
+            let mut failure = Some(Failure::new(0, "The connection was lost. Please try again."));
             match answer {
-                Ok(response) => browser::read_events(&response, |data| {
+                Ok(None) => {
+                    self.doubt.set_value(None);
+                    return self.catch_up(epoch).await;
+                }
+                Ok(Some(response)) => browser::read_events(&response, |data| {
                     match serde_json::from_str(data).ok().filter(|_| is_current()) {
                         Some(Update::Heard(bubble)) => _ = self.messages.write().last_mut().map(|last| *last = bubble),
                         Some(Update::Reply(bubble)) => self.reply.set(Some(bubble)),
-                        Some(Update::Done) => error = None,
-                        Some(Update::Failed(reason)) => error = Some(reason),
+                        Some(Update::Done) => failure = None,
+                        Some(Update::Failed(reason)) => failure = Some(Failure::new(502, reason)),
                         None => {}
                     }
                 })
                 .await
                 .unwrap_or_default(),
-                Err(failure) if is_current() => {
+                Err(refusal) if is_current() => {
                     self.messages.write().pop();
                     refused(text, files);
-                    error = Some(failure.message);
+                    failure = Some(refusal);
                 }
                 Err(_) => {}
             }
@@ -137,7 +168,9 @@ impl Session {
                 let reply =
                     self.reply.write().take().filter(|reply| !(reply.text.is_empty() && reply.files.is_empty()));
                 self.messages.write().extend(reply);
-                self.error.set(error);
+                let is_lost = failure.as_ref().is_some_and(|failure| failure.code == 0);
+                self.doubt.set_value((is_lost && self.remembers.get_untracked()).then_some(before));
+                self.error.set(failure.map(|failure| failure.message));
             }
         });
     }

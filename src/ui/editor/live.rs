@@ -18,9 +18,9 @@ use crate::ui::chat::Chat;
 const RECONNECT_MS: u64 = 700;
 const CURSOR_MS: u64 = 70;
 
-pub async fn follow(stage: Stage, chat: Chat) {
+pub async fn follow(stage: Stage, chat: Chat, first_step: String) {
     loop {
-        listen(stage, chat).await;
+        listen(stage, chat, &first_step).await;
         stage.doc.connected.set(false);
         stage.cursors.set(Default::default());
         // A browser does not say why a socket was refused.
@@ -32,9 +32,12 @@ pub async fn follow(stage: Stage, chat: Chat) {
     }
 }
 
-async fn listen(stage: Stage, chat: Chat) -> Option<()> {
+async fn listen(stage: Stage, chat: Chat, first_step: &str) -> Option<()> {
     let origin = window().location().origin().ok()?.replacen("http", "ws", 1);
-    let url = format!("{origin}/live/{}?since={}", stage.doc.id(), stage.doc.replica.read_value().revision());
+    let url = stage.doc.replica.with_value(|replica| {
+        let step = String::from(js_sys::encode_uri_component(replica.step().unwrap_or(first_step)));
+        format!("{origin}/live/{}?since={}&step={step}", stage.doc.id(), replica.revision())
+    });
     let (sink, events) = WebSocket::open(&url).ok()?.split();
     futures::future::select(pin!(receive(stage, chat, events)), pin!(send_cursor(stage, sink))).await.factor_first().0
 }

@@ -22,7 +22,7 @@ use crate::domain::protocol::Editor;
 use crate::domain::team::{Role, VIEW_ONLY};
 
 pub fn page(editor: Editor) -> AnyView {
-    let Editor { id, name, deleted, revision, graph, thread, setup, role, .. } = editor;
+    let Editor { id, name, deleted, revision, step, graph, thread, setup, role, .. } = editor;
     let doc = Document::new(id, name, deleted, role, graph, revision);
     let stage = Stage::new(doc);
     let chat = Chat::new(stage, thread, setup);
@@ -31,7 +31,7 @@ pub fn page(editor: Editor) -> AnyView {
             doc.resume();
             chat.resume();
         });
-        spawn_local(live::follow(stage, chat));
+        spawn_local(live::follow(stage, chat, step.clone()));
     });
     Effect::new(move || leptos::prelude::document().set_title(&format!("{} · Hopwire", doc.name.get())));
 

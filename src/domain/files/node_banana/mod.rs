@@ -56,13 +56,6 @@ fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| text(value).trim().parse().ok()).filter(|number: &f64| number.is_finite())
 }
 
-fn some_of(names: &[String]) -> String {
-    match names.split_at_checked(5).filter(|(_, rest)| rest.len() > 1) {
-        Some((first, rest)) => format!("{} and {} more", first.join(", "), rest.len()),
-        None => names.join(", "),
-    }
-}
-
 impl Source<'_> {
     fn title(&self) -> Option<String> {
         let named = ["customTitle", "label"]
@@ -151,7 +144,7 @@ pub fn convert(json: &Value, media: Media) -> (WorkflowFile, Vec<String>) {
     if !all.instructed.is_empty() {
         all.problems.push(format!(
             "A prompt that was typed beside wired text is now the instructions, in: {}.",
-            some_of(&all.instructed)
+            all.instructed.join(", ")
         ));
     }
     (all.file, all.problems)
@@ -225,7 +218,7 @@ impl Conversion<'_> {
                 .filter(is_set)
                 .filter(|source| self.file.nodes[self.made[&source.id]].kind != crate::domain::catalog::PLACEHOLDER);
             if let names @ [_, ..] = &holders.map(Source::name).collect::<Vec<_>>()[..] {
-                self.problems.push(format!("The setting {field} did not carry over, in: {}.", some_of(names)));
+                self.problems.push(format!("The setting {field} did not carry over, in: {}.", names.join(", ")));
             }
         }
     }

@@ -19,7 +19,7 @@ use request::Asking;
 pub use request::Client;
 use serde_json::json;
 
-use super::Routes;
+use super::{Routes, Takes};
 use crate::domain::chatbot::{MAX_VISITOR_REQUEST_BYTES, NewThread, VISITOR_HEADER};
 use crate::domain::protocol::Failure;
 use crate::domain::team::Access::Public;
@@ -37,13 +37,19 @@ pub fn is_for_other_sites(path: &str) -> bool {
 }
 
 pub fn routes(app: &Arc<App>) -> Routes {
+    let asking = Takes::Json(|schemas| schemas.subschema_for::<Asking>());
     Routes::default()
         .post(Public, DEEP_CHAT, "A chatbot's reply, in deep-chat's format", deep_chat::chat)
+        .taking(asking)
         .post(Public, RESET, "Starts a visitor's conversation afresh", reset)
+        .taking(asking)
         .post(Public, AI_SDK, "A chatbot's reply, in the AI SDK's format", ai_sdk::chat)
+        .taking(asking)
         .with(|router| router.layer(from_fn_with_state(app.clone(), across_origins)))
         .post(Public, "/api/chatbots/say", "A chatbot's reply, for its own page", own_page::chat)
+        .taking(asking)
         .post(Public, "/api/chatbots/visit", "A visitor's conversation, for a chatbot's own page", own_page::visit)
+        .taking(asking)
         .with(|router| router.layer(DefaultBodyLimit::max(MAX_VISITOR_REQUEST_BYTES)))
         .get(Public, "/c/{bot}/embed.js", "Shows a chatbot on another site", loader)
         .get(Public, "/c/{bot}/files/{asset}/{signature}", "A file of a chatbot's reply", file)

@@ -89,7 +89,7 @@ impl Client {
 }
 
 /// Any other field, such as a thread's id, is ignored.
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 pub(super) struct Asking {
     pub bot: String,
     #[serde(default)]
@@ -102,7 +102,7 @@ pub(super) struct Asking {
 }
 
 /// deep-chat writes a text, and the AI SDK parts.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 struct Written {
     role: String,
     text: Option<String>,
@@ -110,7 +110,7 @@ struct Written {
     parts: Vec<Part>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 struct Part {
     #[serde(rename = "type")]
     kind: String,

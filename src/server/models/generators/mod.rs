@@ -22,7 +22,7 @@ use crate::domain::pixels;
 use crate::domain::providers::Dialect;
 use crate::domain::run::{Call, Item, Usage};
 use crate::server::App;
-use crate::server::effort::compute;
+use crate::server::cores::compute;
 use crate::server::media::{File, Rendition};
 
 const FIRST_POLL: Duration = Duration::from_millis(200);
