@@ -152,3 +152,28 @@ async fn a_thread_of_500_turns_is_trimmed_or_summarised() {
     assert_eq!(fake.count(), 503, "one summary serves several turns");
     assert!(visitor.history().await.iter().all(|text| !text.contains("They count")));
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_message_that_comes_again_under_its_request_id_is_answered_once() {
+    let (server, fake, visitor) = remembering(json!({"backend": "persistent"})).await;
+    let say = async |id: &str, text: &str| {
+        let body = json!({"request_id": id, "messages": [{"role": "user", "text": text}]});
+        visitor.post("deepchat", body).await.1["text"].clone()
+    };
+    for (id, text, calls) in [("a", "yes", 1), ("a", "yes", 1), ("b", "yes", 2), ("b", "no", 3)] {
+        assert_eq!((say(id, text).await, fake.count()), (json!(format!("[{text}]")), calls));
+    }
+
+    let gate = Gate::default();
+    fake.script([says("Slow.").held(0, &gate)]);
+    let again = async {
+        fake.reached(4).await;
+        let open = async {
+            eventually("the repeat is let in", async || server.count("SELECT count(*) FROM flood").await == 12).await;
+            gate.open();
+        };
+        tokio::join!(say("c", "slow"), open).0
+    };
+    assert_eq!(tokio::join!(say("c", "slow"), again), (json!("Slow."), json!("Slow.")));
+    assert_eq!((fake.count(), server.count(MESSAGES).await), (4, 8));
+}

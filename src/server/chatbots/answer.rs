@@ -55,6 +55,10 @@ struct Answer<'a> {
 /// The thread of each reply that is being written.
 static UNDER_WAY: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
+pub(super) fn no_answer() -> Failure {
+    Failure::new(502, "The chatbot could not answer. Please try again.")
+}
+
 fn claim_name(thread: &str) -> String {
     format!("reply {thread}")
 }
@@ -112,7 +116,7 @@ async fn give(question: Question) {
                 .await;
             Piece::Failed(match code {
                 402 => Failure::new(429, "This chatbot has reached its limit for today. Please come back tomorrow."),
-                _ => Failure::new(502, "The chatbot could not answer. Please try again."),
+                _ => no_answer(),
             })
         }
     };

@@ -1,6 +1,7 @@
 //! Chatbots, as their owner manages them. `visits` is all that a visitor can reach.
 
 mod answer;
+mod repeats;
 pub mod visits;
 
 use reqwest::Url;

@@ -11,17 +11,20 @@ use tokio::sync::mpsc;
 use super::Bot;
 pub use super::answer::Piece;
 use super::answer::{self, Question};
+use super::repeats;
 use crate::domain::catalog::Medium;
 use crate::domain::chatbot::{Bubble, Link, MAX_VISITOR_IMAGES, Visit};
 use crate::domain::memory::{ChatMessage, MemoryChoice, Role, Strategy};
 use crate::domain::pixels::Source;
 use crate::domain::protocol::Failure;
 use crate::domain::run::File;
+use crate::domain::words::clip;
 use crate::server::db::sql;
 use crate::server::memory::{self, ChatMemory};
 use crate::server::{App, Result, flood, markdown, new_id};
 
 const SHOWN_MESSAGES: usize = 200;
+const MAX_REQUEST_ID_CHARS: usize = 200;
 const INVALID_RESETS: u32 = 3;
 const MAX_DRAWN_PIXELS: u32 = 25_000_000;
 const MAX_IMAGE_BYTES: usize = 10 << 20;
@@ -56,6 +59,7 @@ impl Visitor {
 pub struct Sent {
     pub messages: Vec<ChatMessage>,
     pub images: Vec<Bytes>,
+    pub request_id: Option<String>,
 }
 
 impl Bot {
@@ -162,11 +166,12 @@ pub async fn say(
     visitor: &Visitor,
     sent: Sent,
 ) -> Result<(ChatMessage, mpsc::UnboundedReceiver<Piece>)> {
-    let (settings, Sent { messages: mut history, images }) = (&bot.settings, sent);
+    let (settings, Sent { messages: mut history, images, request_id }) = (&bot.settings, sent);
     let mut message = history
         .pop()
         .filter(|last| last.role == Role::User && !(last.text.trim().is_empty() && images.is_empty()))
         .ok_or_else(|| Failure::bad_request("The last of the messages must be the user's, and not empty."))?;
+    message.request_id = request_id.map(|id| clip(&id, MAX_REQUEST_ID_CHARS));
     if message.text.chars().count() > settings.limits.message_chars as usize {
         return Err(Failure::new(413, format!("A message has at most {} characters.", settings.limits.message_chars)));
     }
@@ -206,11 +211,16 @@ pub async fn say(
             Some(thread) if memory.has_thread(&thread).await? => thread,
             gone => bot.new_thread(app, &*memory, visitor, gone).await?,
         });
+        if repeats::is_taken_up(app, &*memory, thread, &message).await? {
+            return Ok((message.clone(), repeats::replay(app.clone(), memory, thread.clone(), message)));
+        }
         let summarises = settings.short_term.strategy == Strategy::Summary;
         history =
             memory.recent(thread, if summarises { usize::MAX } else { settings.short_term.messages as usize }).await?;
         // Sending a message again that got no answer is a retry.
-        if history.last() == Some(&message) && !answer::is_under_way(app, thread).await? {
+        let is_same =
+            |last: &ChatMessage| (last.role, &last.text, &last.files) == (Role::User, &message.text, &message.files);
+        if history.last().is_some_and(is_same) && !answer::is_under_way(app, thread).await? {
             history.pop();
         } else {
             memory.append(thread, std::slice::from_ref(&message)).await?;

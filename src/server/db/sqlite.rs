@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::types::{ToSqlOutput, ValueRef};
-use rusqlite::{CachedStatement, Connection, ErrorCode, ToSql, TransactionBehavior};
+use rusqlite::{CachedStatement, Connection, ErrorCode, ToSql, TransactionBehavior, ffi};
 use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
@@ -84,10 +84,15 @@ impl Readers {
     ) -> rusqlite::Result<()> {
         let idle = self.idle.lock().pop();
         let mut connection = idle.map_or_else(|| open(&self.file), Ok)?;
-        connection.progress_handler(STEPS_BETWEEN_LOOKS, deadline.map(|end| move || Instant::now() > end))?;
-        let outcome = bound(&connection, statement).and_then(|mut prepared| {
-            prepared.raw_query().mapped(|row| row.try_into()).try_for_each(|row| row.map(&mut visit))
-        });
+        let is_late = move || deadline.is_some_and(|deadline| Instant::now() > deadline);
+        connection.progress_handler(STEPS_BETWEEN_LOOKS, Some(is_late))?;
+        // A few steps can read many megabytes, so it also looks before each row.
+        let decode = |row: &rusqlite::Row| match is_late() {
+            true => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_INTERRUPT), None)),
+            false => row.try_into(),
+        };
+        let outcome = bound(&connection, statement)
+            .and_then(|mut prepared| prepared.raw_query().mapped(decode).try_for_each(|row| row.map(&mut visit)));
         self.idle.lock().push(connection);
         outcome
     }

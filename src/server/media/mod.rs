@@ -33,10 +33,16 @@ pub struct Store {
     objects: Objects,
     /// Holders and hashes that are known to be in the database.
     holdings: Arc<parking_lot::Mutex<HashSet<(String, String)>>>,
+    deleting: Arc<tokio::sync::RwLock<()>>,
 }
 
 pub fn missing() -> Failure {
     Failure::new(404, "There is no such upload on this server. Choose the file again.")
+}
+
+/// Makes a file count as just stored.
+pub fn renewal(hash: &str) -> Statement {
+    sql!("UPDATE media SET created_at = $2 WHERE hash = $1", hash, now_ms())
 }
 
 /// All but the original are upright and without metadata.
@@ -76,7 +82,7 @@ impl Rendition {
 
 impl Store {
     pub fn new(db: Db, objects: Objects) -> Self {
-        Self { db, objects, holdings: Arc::default() }
+        Self { db, objects, holdings: Arc::default(), deleting: Arc::default() }
     }
 
     /// Takes a file from outside.
@@ -93,7 +99,7 @@ impl Store {
         let content = bytes.clone();
         let found = compute(move || inspect::inspect(&content, expected)).await?;
         let (asset, row) = Self::entry(&bytes, found.mime, found.size);
-        worth.store(|| self.objects.keep(&asset, bytes.clone())).await?;
+        worth.store(|| self.keep(&asset, bytes.clone())).await?;
         worth.store(|| self.db.write([row.clone()])).await?;
         Ok(Uploaded {
             asset,
@@ -107,8 +113,18 @@ impl Store {
     /// Takes a picture that the server made. It exists once the returned statement is committed.
     pub async fn add_made(&self, made: Encoded) -> Result<(String, Statement)> {
         let (hash, row) = Self::entry(&made.bytes, made.format.to_mime_type(), made.size);
-        self.objects.keep(&hash, made.bytes.into()).await?;
+        self.keep(&hash, made.bytes.into()).await?;
         Ok((hash, row))
+    }
+
+    /// The same bytes may be there already, old and unused. They are renewed first, or else a sweep
+    /// could delete them before their new row is committed.
+    async fn keep(&self, hash: &str, bytes: Bytes) -> Result<()> {
+        let _not_deleting = self.deleting.read().await;
+        if self.describe(hash).await.is_ok() {
+            self.db.write([renewal(hash)]).await?;
+        }
+        self.objects.keep(hash, bytes).await
     }
 
     fn entry(bytes: &[u8], mime: &str, (width, height): (u32, u32)) -> (String, Statement) {
@@ -175,6 +191,7 @@ impl Store {
 
     /// Deletes a file, unless it was stored again since `before`.
     pub async fn delete_if_older(&self, hash: &str, before: i64) -> Result<()> {
+        let _alone = self.deleting.write().await;
         self.db.write([sql!("DELETE FROM media WHERE hash = $1 AND created_at < $2", hash, before)]).await?;
         if self.describe(hash).await.is_err_and(|failure| failure.code == 404) {
             for rendition in Rendition::ALL {

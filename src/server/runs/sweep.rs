@@ -1,7 +1,7 @@
 //! Clears the files and cached results that nothing refers to.
 //!
 //! It marks by reading what is stored, so no write elsewhere has to keep a count of references.
-//! Runs go on meanwhile, in any process, and one may take up a result just as it is deleted. So a
+//! Runs go on meanwhile, in any process, and one may have taken up a result that is deleted. So a
 //! result's files outlast it by a day, in which that run comes to refer to them.
 
 use std::collections::HashSet;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::server::db::sql;
-use crate::server::{App, Caller, Result, now_ms};
+use crate::server::{App, Caller, Result, media, now_ms};
 
 const DAY: Duration = Duration::from_secs(86_400);
 /// A fresh upload may not be in any workflow yet.
@@ -91,9 +91,7 @@ async fn sweep(app: &App) -> Result<()> {
             deletions.push(sql!("DELETE FROM results WHERE key = $1 AND created_at < $2", key, old));
         }
     }
-    let renew =
-        |hash: blake3::Hash| sql!("UPDATE media SET created_at = $2 WHERE hash = $1", hash.to_string(), now_ms());
-    deletions.extend(outlasting.into_iter().map(renew));
+    deletions.extend(outlasting.iter().map(|hash| media::renewal(&hash.to_hex())));
     app.db.write(deletions).await?;
     app.runs.cache.forget_all();
 

@@ -5,11 +5,11 @@ use std::sync::Mutex;
 use gloo_net::http::{Request, RequestBuilder, Response};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use send_wrapper::SendWrapper;
 use serde_json::json;
 use web_sys::{File, FormData};
 
 use crate::domain::chatbot::{Bubble, Update, VISITOR_HEADER, Visit};
-use crate::domain::memory::Role;
 use crate::domain::protocol::Failure;
 use crate::ui::browser::{self, Storage, sleep};
 
@@ -30,8 +30,13 @@ pub struct Session {
     epoch: StoredValue<u32>,
     /// The server has not taken the newest message yet.
     sending: StoredValue<bool>,
-    /// The history before a message that may or may not have arrived.
-    doubt: StoredValue<Option<Vec<Bubble>>>,
+    unanswered: StoredValue<Option<Unanswered>>,
+}
+
+/// The same text and files go under the same id again, so that they are not answered twice.
+struct Unanswered {
+    request_id: String,
+    content: SendWrapper<(String, Vec<File>)>,
 }
 
 /// A frame that may keep no cookie keeps the visitor's token in its own storage, or failing that until it closes.
@@ -42,29 +47,25 @@ fn post(path: &str) -> RequestBuilder {
     Request::post(path).header(VISITOR_HEADER, &token.unwrap_or_default())
 }
 
-fn unreachable() -> Failure {
-    Failure::new(0, "The chatbot cannot be reached. Please try again.")
-}
-
 async fn send(request: Result<Request, gloo_net::Error>) -> Result<Response, Failure> {
+    let unreachable = || Failure::new(0, "The chatbot cannot be reached. Please try again.");
     let response = request.map_err(|_| unreachable())?.send().await.map_err(|_| unreachable())?;
     if let Some(token) = response.headers().get(VISITOR_HEADER).filter(|_| browser::is_framed()) {
         Storage::Device.set(TOKEN_KEY, &token);
         let _ = TOKEN.lock().map(|mut kept| *kept = Some(token));
     }
     if response.ok() {
-        Ok(response)
-    } else {
-        Err(Some(browser::failure_in(&response).await).filter(|failure| failure.code > 0).unwrap_or_else(unreachable))
+        return Ok(response);
     }
+    Err(Some(browser::failure_in(&response).await).filter(|failure| failure.code > 0).unwrap_or_else(unreachable))
 }
 
 impl Session {
     pub fn new(mut visit: Visit) -> Self {
-        let (reply, error, epoch, sending, doubt) = Default::default();
+        let (reply, error, epoch, sending, unanswered) = Default::default();
         let (messages, remembers) =
             (RwSignal::new(std::mem::take(&mut visit.messages)), RwSignal::new(visit.remembers));
-        Self { messages, reply, error, remembers, visit: StoredValue::new(visit), epoch, sending, doubt }
+        Self { messages, reply, error, remembers, visit: StoredValue::new(visit), epoch, sending, unanswered }
     }
 
     pub fn resume(self) {
@@ -74,7 +75,7 @@ impl Session {
         } else if self.visit.read_value().answering
             || (self.messages.read_untracked().is_empty() && Storage::Device.get::<String>(TOKEN_KEY).is_some())
         {
-            spawn_local(self.catch_up(self.epoch.get_value()));
+            spawn_local(self.catch_up());
         }
         Effect::new(move || {
             if self.remembers.get() {
@@ -89,29 +90,13 @@ impl Session {
         self.visit.with_value(|visit| json!({"bot": visit.bot, "site": visit.site}))
     }
 
-    async fn stored(self) -> Result<Visit, Failure> {
-        send(post("/api/chatbots/visit").json(&self.about())).await?.json().await.map_err(|_| unreachable())
-    }
-
-    /// Sends the message, unless it is one again whose reply was only lost on its way here.
-    async fn deliver(self, text: &str, form: Option<FormData>) -> Result<Option<Response>, Failure> {
-        if let Some(before) = self.doubt.get_value() {
-            let Visit { messages, answering, .. } = self.stored().await?;
-            let asked = messages.iter().rposition(|message| message.role == Role::User);
-            if messages != before
-                && asked.is_some_and(|at| messages[at].text == text && (answering || at + 1 < messages.len()))
-            {
-                return Ok(None);
-            }
-        }
-        send(post("/api/chatbots/say").body(form)).await.map(Some)
-    }
-
     /// Fetches the history, again and again while a reply that an earlier page asked for is being written.
-    async fn catch_up(self, epoch: u32) {
-        let mut known = self.messages.get_untracked();
+    async fn catch_up(self) {
+        let (epoch, mut known) = (self.epoch.get_value(), self.messages.get_untracked());
         loop {
-            let fetched = self.stored().await.ok();
+            let fetched =
+                async { send(post("/api/chatbots/visit").json(&self.about())).await.ok()?.json::<Visit>().await.ok() }
+                    .await;
             if self.epoch.try_get_value() != Some(epoch) || *self.messages.read_untracked() != known {
                 return;
             }
@@ -132,52 +117,56 @@ impl Session {
     pub fn say(self, text: String, files: Vec<File>, refused: impl FnOnce(String, Vec<File>) + 'static) {
         self.error.set(None);
         self.reply.set(Some(Bubble::default()));
-        let before = self.messages.get_untracked();
         self.messages.write().push(Bubble { text: text.clone(), ..Bubble::default() });
         self.sending.set_value(true);
-        let (epoch, form) = (self.epoch.get_value(), self.form(&files));
+        let (epoch, form) = (self.epoch.get_value(), self.form(&self.request_id(&text, &files), &files));
         spawn_local(async move {
-            let answer = self.deliver(&text, form).await;
+            let answer = send(post("/api/chatbots/say").body(form)).await;
             self.sending.set_value(false);
             let is_current = move || self.epoch.get_value() == epoch;
-            let mut failure = Some(Failure::new(0, "The connection was lost. Please try again."));
+            let mut error = Some("The connection was lost. Please try again.".to_owned());
             match answer {
-                Ok(None) => {
-                    self.doubt.set_value(None);
-                    return self.catch_up(epoch).await;
-                }
-                Ok(Some(response)) => browser::read_events(&response, |data| {
+                Ok(response) => browser::read_events(&response, |data| {
                     match serde_json::from_str(data).ok().filter(|_| is_current()) {
                         Some(Update::Heard(bubble)) => _ = self.messages.write().last_mut().map(|last| *last = bubble),
                         Some(Update::Reply(bubble)) => self.reply.set(Some(bubble)),
-                        Some(Update::Done) => failure = None,
-                        Some(Update::Failed(reason)) => failure = Some(Failure::new(502, reason)),
+                        Some(Update::Done) => error = None,
+                        Some(Update::Failed(reason)) => error = Some(reason),
                         None => {}
                     }
                 })
                 .await
                 .unwrap_or_default(),
-                Err(refusal) if is_current() => {
+                Err(failure) if is_current() => {
                     self.messages.write().pop();
                     refused(text, files);
-                    failure = Some(refusal);
+                    error = Some(failure.message);
                 }
                 Err(_) => {}
             }
             if is_current() {
                 let reply =
                     self.reply.write().take().filter(|reply| !(reply.text.is_empty() && reply.files.is_empty()));
+                if reply.is_some() {
+                    self.unanswered.set_value(None);
+                }
                 self.messages.write().extend(reply);
-                let is_lost = failure.as_ref().is_some_and(|failure| failure.code == 0);
-                self.doubt.set_value((is_lost && self.remembers.get_untracked()).then_some(before));
-                self.error.set(failure.map(|failure| failure.message));
+                self.error.set(error);
             }
         });
     }
 
-    fn form(self, files: &[File]) -> Option<FormData> {
+    fn request_id(self, text: &str, files: &[File]) -> String {
+        let (content, mut unanswered) = ((text.to_owned(), files.to_vec()), self.unanswered.write_value());
+        unanswered.take_if(|earlier| *earlier.content != content);
+        let new = || Unanswered { request_id: browser::random_id(), content: SendWrapper::new(content) };
+        unanswered.get_or_insert_with(new).request_id.clone()
+    }
+
+    fn form(self, request_id: &str, files: &[File]) -> Option<FormData> {
         let (form, visit, messages) = (FormData::new().ok()?, self.visit.read_value(), self.messages.read_untracked());
         form.append_with_str("bot", &visit.bot).ok()?;
+        form.append_with_str("request_id", request_id).ok()?;
         form.append_with_str("site", visit.site.as_deref().unwrap_or_default()).ok()?;
         let sent = if self.remembers.get_untracked() { 1 } else { SENT_MESSAGES };
         for (number, message) in messages.iter().enumerate().rev().take(sent) {

@@ -95,6 +95,7 @@ pub(super) struct Asking {
     #[serde(default)]
     pub stream: bool,
     pub site: Option<String>,
+    request_id: Option<String>,
     #[serde(default)]
     messages: Vec<Written>,
     #[serde(skip)]
@@ -136,6 +137,7 @@ impl<S: Send + Sync> FromRequest<S> for Asking {
             match (name.as_str(), name.strip_prefix("message").and_then(|number| number.parse::<u32>().ok())) {
                 ("files", _) => asking.files.push(field.bytes().await.map_err(unfit)?),
                 ("bot", _) => asking.bot = field.text().await.map_err(unfit)?,
+                ("request_id", _) => asking.request_id = Some(field.text().await.map_err(unfit)?),
                 ("site", _) => asking.site = Some(field.text().await.map_err(unfit)?),
                 (_, Some(number)) => {
                     _ = numbered
@@ -171,6 +173,10 @@ impl Asking {
             let parts = parts.into_iter().filter(|part| part.kind == "text").filter_map(|part| part.text);
             Some(ChatMessage::new(role, text.into_iter().chain(parts).collect::<Vec<_>>().join("\n")))
         };
-        Ok(Sent { messages: self.messages.drain(..).filter_map(message).collect(), images })
+        Ok(Sent {
+            messages: self.messages.drain(..).filter_map(message).collect(),
+            images,
+            request_id: self.request_id.take(),
+        })
     }
 }
