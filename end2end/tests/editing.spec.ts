@@ -373,3 +373,43 @@ test("the canvas is touched while it loads, and nothing is lost", async ({
   await expect(chat.input).toHaveValue("Typed early");
   await expect(chat.send).toBeEnabled();
 });
+
+test("a text that is too long says so, and is not cut", async ({ editor, canvas, chat, runs }) => {
+  await editor.open(STARTER);
+  const message = `${"a".repeat(100_000)} end`;
+  await chat.input.fill(message);
+  await chat.input.press("Enter");
+  await expect(chat.alert).toContainText("at most 100000 characters, and this has 100004");
+  await expect(chat.send).toBeDisabled();
+  expect((await chat.input.inputValue()) === message).toBe(true);
+
+  await canvas.command("shot", "Comment");
+  await runs.dialog.getByRole("textbox").fill("b".repeat(20_001));
+  await expect(runs.dialog.getByRole("alert")).toContainText("this has 20001");
+  await runs.dialog.press("Escape");
+  await canvas.select("idea");
+  await canvas.button("Edit in a large editor").click();
+  await runs.dialog.getByRole("textbox").fill("c".repeat(200_001));
+  await expect(runs.dialog.getByRole("alert")).toContainText("200000 characters");
+});
+
+test("Space and Tab work under the pointer with no click first", async ({
+  page,
+  editor,
+  canvas,
+}) => {
+  const workflow = await editor.open(STARTER);
+  const [node, shown] = [await workflow.node("shot"), await centre(canvas.header("shot"))];
+  await page.mouse.move(shown.x, shown.y);
+  await page.keyboard.down("Space");
+  await canvas.drag(shown, shifted(shown, 0, 60));
+  await page.keyboard.up("Space");
+  await expect.poll(async () => (await centre(canvas.header("shot"))).y).toBeCloseTo(shown.y + 60);
+  await editor.saved();
+  expect(await workflow.node("shot")).toEqual(node);
+
+  await canvas.button("Fit").click();
+  await page.mouse.move(canvas.blank.x, canvas.blank.y);
+  await page.keyboard.press("Tab");
+  await expect(canvas.palette).toBeVisible();
+});

@@ -12,6 +12,7 @@ use super::run::{Budget, Prices};
 use super::team::Role;
 
 pub const MAX_UPLOAD_BYTES: usize = 100 << 20;
+pub const MAX_MESSAGE_CHARS: usize = 100_000;
 pub const MAX_ATTACHMENTS: usize = 8;
 
 /// An error that a person can act on, with its HTTP status. Status 0 means no answer came.

@@ -130,3 +130,9 @@ pub fn first_free(wanted: &str, joint: &str, mut is_free: impl FnMut(&str) -> bo
     let numbered = (2..).map(|number: u32| format!("{wanted}{joint}{number}"));
     std::iter::once(wanted.to_owned()).chain(numbered).find(|name| is_free(name)).unwrap_or_default()
 }
+
+/// Why `text` cannot be `what`, such as "A message", if it is too long for that.
+pub fn too_long(what: &str, text: &str, most: usize) -> Option<String> {
+    let length = text.chars().count();
+    (length > most).then(|| format!("{what} has at most {most} characters, and this has {length}."))
+}

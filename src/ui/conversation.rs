@@ -59,16 +59,20 @@ pub fn working(words: String) -> AnyView {
     view! { <p class="call"><i class="pulse"></i><span>{words}</span></p> }.into_any()
 }
 
+/// The box has no `maxlength`, which would cut a pasted text without a word.
+pub fn excess(draft: RwSignal<String>, most: usize) -> Memo<Option<String>> {
+    Memo::new(move |_| crate::domain::words::too_long("A message", draft.read().trim(), most))
+}
+
 pub fn message_box(
     area: NodeRef<Textarea>,
     placeholder: &'static str,
-    most: u32,
     typed: Callback<String>,
     send: Callback<()>,
     before_key: Callback<leptos::ev::KeyboardEvent>,
 ) -> AnyView {
     view! {
-        <textarea data-testid="chat-input" aria-label="Message" placeholder=placeholder rows="1" maxlength=most node_ref=area
+        <textarea data-testid="chat-input" aria-label="Message" placeholder=placeholder rows="1" node_ref=area
             on:input=move |event| typed.run(event_target_value(&event))
             on:keydown=move |event| {
                 before_key.run(event.clone());

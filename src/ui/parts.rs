@@ -88,13 +88,14 @@ pub fn rename_input(name: String, finish: Callback<Option<String>>) -> AnyView {
         _ => {}
     };
     view! {
-        <input class="rename" aria-label="Name" maxlength="200" node_ref=input value=name
+        <input class="rename" aria-label="Name" node_ref=input value=name
             on:keydown=on_key on:blur=move |event| finish(Some(event_target_value(&event))) />
     }
     .into_any()
 }
 
-pub fn alert(message: RwSignal<Option<String>>) -> AnyView {
+pub fn alert(message: impl Into<Signal<Option<String>>>) -> AnyView {
+    let message = message.into();
     (move || message.get().map(|message| view! { <p class="alert" role="alert">{message}</p> })).into_any()
 }
 

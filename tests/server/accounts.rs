@@ -183,3 +183,15 @@ async fn metrics_count_requests_and_calls_and_name_no_one() {
     assert_has(&metrics, "hopwire_model_calls_today 1");
     assert!(!metrics.contains(&workflow.id) && !metrics.contains("example.com"));
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+async fn a_members_chatbot_may_spend_up_to_the_default() {
+    let (_server, _, admin) = start_team().await;
+    for (person, above_the_default) in [(admin.colleague("ada").await, 403), (admin, 200)] {
+        let id = person.ok("chatbots/create", json!({"name": "Helper"})).await["id"].clone();
+        for (usd, expected) in [(1, 200), (5, 200), (6, above_the_default)] {
+            let update = json!({"id": id, "settings": {"limits": {"daily_usd": usd}}});
+            assert_eq!(person.post("chatbots/update", update).await.0, expected);
+        }
+    }
+}

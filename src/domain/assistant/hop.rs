@@ -197,7 +197,7 @@ impl Parked {
             }
         }
         let limit = if turn.steps.len() >= MAX_HOPS {
-            format!("{MAX_HOPS} hops")
+            format!("{MAX_HOPS} model calls")
         } else if turn.tokens >= MAX_TOKENS {
             format!("{MAX_TOKENS} tokens")
         } else {

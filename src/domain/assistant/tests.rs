@@ -115,7 +115,7 @@ fn limits_end_a_runaway_turn_and_say_which() {
     while play.turn.ending.is_none() {
         play.call("read_workflow", json!({}));
     }
-    assert!(play.turn.steps.len() == 24 && ending(&play).contains("24 hops"));
+    assert!(play.turn.steps.len() == 24 && ending(&play).contains("24 model calls"));
 
     let mut play = Play::on("");
     play.turn.tokens = 1_000_000;

@@ -15,7 +15,7 @@ pub mod text;
 mod walks;
 mod wiring;
 
-pub use apply::{Applied, Note, Refusal, apply};
+pub use apply::{Applied, MAX_COMMENT_CHARS, Note, Refusal, apply};
 pub use change::{Change, Field};
 pub use document::{Edge, GROUP_KIND, Graph, Key, Node, Settings};
 pub use operation::Operation;

@@ -51,7 +51,10 @@ impl<'a> End<'a> {
 /// The one wire that fits between two ends.
 pub(super) fn resolve(source: &Node, from: End, target: &Node, to: End) -> Result<Edge, String> {
     let (outputs, inputs) = (source.outputs(), target.inputs());
-    let (outputs, inputs) = (from.candidates(&outputs, "output")?, to.candidates(&inputs, "input")?);
+    // Such as a table, whose outputs come with its file.
+    let hint = (source.spec().problem)(source, &|_| false).filter(|_| outputs.is_empty());
+    let with_hint = |reason: String| hint.map_or(reason.clone(), |hint| format!("{reason} {hint}"));
+    let (outputs, inputs) = (from.candidates(&outputs, "output").map_err(with_hint)?, to.candidates(&inputs, "input")?);
     let mut fitting: Vec<(&Port, &Port)> = outputs
         .iter()
         .flat_map(|output| inputs.iter().map(move |input| (*output, *input)))

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::db::{Argument, Statement, sql};
 use super::runs::Published;
 use super::{App, Caller, Result, memory, new_id, now_ms, spending};
-use crate::domain::chatbot::{BotSettings, Chatbot, ChatbotSummary, Chatbots, INPUT_KIND};
+use crate::domain::chatbot::{BotSettings, Chatbot, ChatbotSummary, Chatbots, INPUT_KIND, Limits};
 use crate::domain::memory::MemoryChoice;
 use crate::domain::protocol::Failure;
 use crate::domain::providers::Provider;
@@ -122,9 +122,11 @@ pub async fn update(app: &App, caller: &Caller, id: &str, changes: Value) -> Res
         Failure::bad_request(format!("The settings do not fit: {}.", clip(&error.to_string(), 300)))
     })?;
     let before = std::mem::replace(&mut bot.settings, settings);
-    let (old, new) = (before.limits, bot.settings.limits);
-    if !caller.admin && (new.daily_usd > old.daily_usd || new.daily_unknown_calls > old.daily_unknown_calls) {
-        return Err(Failure::new(403, "Only an administrator may raise a chatbot's daily cap."));
+    let (old, new, usual) = (before.limits, bot.settings.limits, Limits::default());
+    let is_dearer = new.daily_usd > old.daily_usd.max(usual.daily_usd)
+        || new.daily_unknown_calls > old.daily_unknown_calls.max(usual.daily_unknown_calls);
+    if is_dearer && !caller.admin {
+        return Err(Failure::new(403, "Only an administrator's chatbot may have a daily cap above the default."));
     }
     let (settings, origins) = bot.checked(app).await?;
     let mut writes = vec![sql!(

@@ -18,7 +18,7 @@ use crate::domain::memory::{ChatMessage, MemoryChoice, Role, Strategy};
 use crate::domain::pixels::Source;
 use crate::domain::protocol::Failure;
 use crate::domain::run::File;
-use crate::domain::words::clip;
+use crate::domain::words::{clip, too_long};
 use crate::server::db::sql;
 use crate::server::memory::{self, ChatMemory};
 use crate::server::{App, Result, flood, markdown, new_id};
@@ -172,8 +172,8 @@ pub async fn say(
         .filter(|last| last.role == Role::User && !(last.text.trim().is_empty() && images.is_empty()))
         .ok_or_else(|| Failure::bad_request("The last of the messages must be the user's, and not empty."))?;
     message.request_id = request_id.map(|id| clip(&id, MAX_REQUEST_ID_CHARS));
-    if message.text.chars().count() > settings.limits.message_chars as usize {
-        return Err(Failure::new(413, format!("A message has at most {} characters.", settings.limits.message_chars)));
+    if let Some(reason) = too_long("A message", &message.text, settings.limits.message_chars as usize) {
+        return Err(Failure::new(413, reason));
     }
     if !images.is_empty() && !settings.look.accepts_images {
         return Err(Failure::bad_request("This chatbot takes no files."));

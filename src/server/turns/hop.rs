@@ -12,13 +12,12 @@ use crate::domain::assistant::{Agent, Ending, HopReply, Parked, Request, TOOL_CH
 use crate::domain::graph::Change;
 use crate::domain::history::turn_step;
 use crate::domain::memory::ChatMessage;
-use crate::domain::protocol::{Failure, MAX_ATTACHMENTS};
+use crate::domain::protocol::{Failure, MAX_ATTACHMENTS, MAX_MESSAGE_CHARS};
+use crate::domain::words::too_long;
 use crate::server::components::Editing;
 use crate::server::db::Statement;
 use crate::server::rooms::{Draft, Seat, State};
 use crate::server::{App, Caller, Result};
-
-const MAX_MESSAGE_CHARS: usize = 100_000;
 
 pub struct Hop {
     pub workflow_id: String,
@@ -111,8 +110,8 @@ pub(super) async fn check(app: &App, request: &Request) -> Result<()> {
     if request.text.trim().is_empty() && request.images.is_empty() {
         return Err(Failure::bad_request("The message is empty. Say what you want."));
     }
-    if request.text.chars().count() > MAX_MESSAGE_CHARS {
-        return Err(Failure::bad_request(format!("A message has at most {MAX_MESSAGE_CHARS} characters.")));
+    if let Some(reason) = too_long("A message", &request.text, MAX_MESSAGE_CHARS) {
+        return Err(Failure::bad_request(reason));
     }
     if request.images.len() > MAX_ATTACHMENTS {
         return Err(Failure::bad_request(format!("A message has at most {MAX_ATTACHMENTS} images.")));

@@ -127,7 +127,7 @@ pub static COMMANDS: &[Command] = &[
     command("Zoom to 100%", "0", Needs::Nothing, |stage| stage.zoom_to(1.0)),
     command("History", "H", Needs::Nothing, |stage| stage.history_open.update(|open| *open = !*open)),
     command("Export", "", Needs::Nothing, |stage| stage.dialog.set(Some(Dialog::Export))),
-    command("Switch between light and dark", "", Needs::Nothing, |_| browser::switch_theme()),
+    command("Switch theme: light or dark", "", Needs::Nothing, |_| browser::switch_theme()),
     command("Keyboard shortcuts", "?", Needs::Nothing, |stage| stage.dialog.set(Some(Dialog::Shortcuts))),
 ];
 

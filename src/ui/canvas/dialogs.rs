@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 
 use super::{Stage, annotator, commands, field, menus, wires};
-use crate::domain::graph::{Node, Operation};
-use crate::domain::words::count;
+use crate::domain::graph::{MAX_COMMENT_CHARS, Node, Operation};
+use crate::domain::words::{count, too_long};
 use crate::ui::browser;
-use crate::ui::parts::dialog;
+use crate::ui::parts::{alert, dialog};
 
 /// Those about a node hold its id.
 #[derive(Clone, PartialEq)]
@@ -64,12 +64,15 @@ fn long_text(stage: Stage, node: Memo<Node>) -> AnyView {
 
 fn comment(stage: Stage, node: Memo<Node>) -> AnyView {
     let (group, Node { id, comment, .. }) = (browser::random_id(), node.get_untracked());
+    let excess = RwSignal::new(None);
     let typed = move |event| {
-        _ = stage
-            .doc
-            .edit_in(&group, vec![Operation::CommentNode { id: id.clone(), comment: event_target_value(&event) }])
+        let comment = event_target_value(&event);
+        excess.set(too_long("A comment", &comment, MAX_COMMENT_CHARS));
+        if excess.read_untracked().is_none() {
+            stage.doc.edit_in(&group, vec![Operation::CommentNode { id: id.clone(), comment }]);
+        }
     };
-    view! { <textarea aria-label="Comment" rows="6" maxlength="20000" placeholder="For whoever opens this workflow next" prop:value=comment on:input=typed></textarea> }.into_any()
+    view! { <textarea aria-label="Comment" rows="6" placeholder="For whoever opens this workflow next" prop:value=comment on:input=typed></textarea>{alert(excess)} }.into_any()
 }
 
 fn export(id: String) -> AnyView {

@@ -12,6 +12,7 @@ use crate::domain::graph::{Node, Operation};
 use crate::domain::providers::PROVIDERS;
 use crate::ui::browser;
 use crate::ui::editor::Document;
+use crate::ui::parts::alert;
 
 #[derive(Clone, Copy)]
 struct Binding {
@@ -134,7 +135,7 @@ fn text_area(binding: Binding) -> AnyView {
                 typing.blur();
                 completion.close();
             }></textarea>
-        {completion.menu()}
+        {completion.menu()}{alert(typing.error)}
     }
     .into_any()
 }

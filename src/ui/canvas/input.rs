@@ -10,6 +10,7 @@ use crate::domain::graph::placement::sizes::HEADER_HEIGHT;
 use crate::ui::browser::{self, within};
 
 const CONTROLS: &str = "input, textarea, select, button, a, label, .overlay";
+const IDLE_FOCUS: &str = "body, :is(.toolbar, .top-bar) button:not(:focus-visible, :active)";
 const TEXT_ENTRY: &str = "input:not([type=checkbox], [type=file]), textarea, select";
 
 fn on_canvas(stage: Stage, event: &MouseEvent) -> Point {
@@ -40,6 +41,10 @@ pub fn pointer_down(stage: Stage, event: &PointerEvent) {
 pub fn pointer_move(stage: Stage, event: &PointerEvent) {
     let at = on_canvas(stage, event);
     stage.input.write_value().pointer = Some(at);
+    // So that Space and Tab work under the pointer, where the focus is doing nothing else.
+    if document().active_element().is_some_and(|focused| focused.matches(IDLE_FOCUS).unwrap_or(false)) {
+        stage.focus();
+    }
     if !stage.is_idle() {
         stage.act(|board, graph, scene| {
             board.moves_freely = event.alt_key();

@@ -9,7 +9,7 @@ use web_sys::File;
 use super::mentions::Mentions;
 use super::{Chat, tool_menu};
 use crate::domain::catalog::Medium;
-use crate::domain::protocol::MAX_ATTACHMENTS;
+use crate::domain::protocol::{MAX_ATTACHMENTS, MAX_MESSAGE_CHARS};
 use crate::domain::words::count;
 use crate::ui::browser::{self, Storage};
 use crate::ui::parts::{alert, icon_button, never};
@@ -55,7 +55,10 @@ pub fn composer(chat: Chat) -> AnyView {
             });
         }
     };
-    let cannot_send = move || uploading.get() > 0 || (draft.read().trim().is_empty() && images.read().is_empty());
+    let excess = conversation::excess(draft, MAX_MESSAGE_CHARS);
+    let cannot_send = move || {
+        uploading.get() > 0 || excess.read().is_some() || (draft.read().trim().is_empty() && images.read().is_empty())
+    };
     let send = move || {
         let Some(area) = area.get_untracked().filter(|_| !untrack(|| chat.running.get() || cannot_send())) else {
             return;
@@ -83,7 +86,7 @@ pub fn composer(chat: Chat) -> AnyView {
     };
     view! {
         <div class="chat-foot">
-            {alert(error)}
+            {alert(error)}{alert(excess)}
             {mentions.menu()}
             <div class="chips">{tool_menu::pill(chat)}{selection_chip(chat)}</div>
             <div class="composer" on:paste=on_paste on:dragover=|event| event.prevent_default() on:drop=move |event| {
@@ -94,7 +97,7 @@ pub fn composer(chat: Chat) -> AnyView {
                     {move || images.get().into_iter().map(attachment).collect_view()}
                     {move || (uploading.get() > 0).then(|| view! { <span class="quiet">"Uploading…"</span> })}
                 </div>
-                {conversation::message_box(area, "Describe a change, or ask", 100_000, typed, Callback::new(move |()| send()), Callback::new(move |event| mentions.key_down(&event)))}
+                {conversation::message_box(area, "Describe a change, or ask", typed, Callback::new(move |()| send()), Callback::new(move |event| mentions.key_down(&event)))}
                 <div class="row">
                     <input type="file" hidden multiple accept="image/*" node_ref=picker disabled=chat.running
                         on:change=move |event| attach(browser::chosen_files(&event)) />

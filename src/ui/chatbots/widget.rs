@@ -34,8 +34,11 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
         let sent = files.write().drain(..).map(SendWrapper::take).collect();
         session.say(text, sent, give_back);
     };
+    let excess = conversation::excess(draft, most as usize);
     let cannot_send = Signal::derive(move || {
-        session.reply.read().is_some() || (draft.read().trim().is_empty() && files.read().is_empty())
+        session.reply.read().is_some()
+            || excess.read().is_some()
+            || (draft.read().trim().is_empty() && files.read().is_empty())
     });
     let send = Callback::new(move |()| {
         if !cannot_send.get_untracked() {
@@ -82,6 +85,7 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
             </header>
             {conversation::log(following, log.into_any())}
             <div class="chat-foot">
+                {alert(excess)}
                 <div class="chips">
                     {move || files.read().iter().map(|file| file.name()).enumerate().map(|(index, name)| view! {
                         <span class="chip"><span>{name}</span>{icon_button(icons::CLOSE, "Remove image", never, move || _ = files.write().remove(index))}</span>
@@ -90,7 +94,7 @@ pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) 
                 <div class="composer row">
                     <input type="file" hidden multiple accept="image/*" node_ref=picker on:change=move |event| files.write().extend(browser::chosen_files(&event).into_iter().map(SendWrapper::new)) />
                     {move || look.read().accepts_images.then(|| icon_button(icons::PLUS, "Attach images", never, move || _ = picker.get().map(|picker| picker.click())))}
-                    {conversation::message_box(area, "Write a message", most, Callback::new(move |text| draft.set(text)), send, Callback::new(drop))}
+                    {conversation::message_box(area, "Write a message", Callback::new(move |text| draft.set(text)), send, Callback::new(drop))}
                     {conversation::send_button(cannot_send, send)}
                 </div>
             </div>

@@ -115,6 +115,7 @@ fn people_list(people: People) -> AnyView {
         let update = move |admin, disabled| {
             outcome.follow(async move {
                 let updated = update_person(email.get_value(), admin, disabled).await;
+                link.set(None);
                 people.set(list_people().await?.people);
                 updated.map(|_| "Saved.")
             })

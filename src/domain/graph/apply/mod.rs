@@ -20,7 +20,7 @@ const MAX_REASONS: usize = 1_000;
 const MAX_WEIGHT: usize = 100 << 20;
 const CHANGE_WEIGHT: usize = 500;
 const MAX_NODES: usize = 20_000;
-const MAX_COMMENT_CHARS: usize = 20_000;
+pub const MAX_COMMENT_CHARS: usize = 20_000;
 
 /// Something to know about the operation at `index`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
