@@ -6,6 +6,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use tokio::sync::RwLock;
 use tokio_util::sync::CancellationToken;
 
 use super::db::{Statement, sql};
@@ -19,6 +20,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// Calls of this process that hold money which they may yet give back.
 static UNSETTLED: AtomicUsize = AtomicUsize::new(0);
+/// Shared from a call's insertion until it is counted. Whoever holds it alone sees a count that fits the ledger.
+static RESERVING: RwLock<()> = RwLock::const_new(());
 
 /// What a call is for.
 #[derive(Clone, Copy, Default)]
@@ -118,15 +121,15 @@ impl Entry {
             let amount = quote.map(|quote| if caps == [None; 2] { quote.likely } else { quote.most });
             let limits =
                 caps.map(|cap| cap.map(|(usd, calls)| if amount.is_some() { micros(usd) } else { calls.into() }));
-            let others_in_flight = UNSETTLED.load(Ordering::SeqCst) > 0;
+            let inserting = RESERVING.read().await;
             if app.db.write_counting(vec![spender.insert(&id, model, amount, "pending", limits)]).await? == 1 {
                 return Ok(Some(Self::new(id, amount)));
             }
 
+            drop(inserting);
+            let judging = RESERVING.write().await;
             // Calls of known price that are still in flight may give some of their money back.
-            let waits = amount.is_some()
-                && (others_in_flight || UNSETTLED.load(Ordering::SeqCst) > 0)
-                && began.elapsed() < LONGEST_WAIT;
+            let waits = amount.is_some() && UNSETTLED.load(Ordering::SeqCst) > 0 && began.elapsed() < LONGEST_WAIT;
             let purses = [
                 (None, "Settings"),
                 (spender.purse.map(|purse| purse.id.clone()), "the limits of the chatbot or the token"),
@@ -159,6 +162,7 @@ impl Entry {
                     format!("{reason} Change that in {place}, or wait until tomorrow (UTC)."),
                 ));
             }
+            drop(judging);
             tokio::time::sleep(SETTLE_POLL.max(began.elapsed() / 50)).await;
         }
         Ok(None)
