@@ -34,11 +34,20 @@ const embed = (bot) => {
   const show = (open) => {
     if (open && !frame.src) frame.src = address;
     frame.style.display = open ? "block" : "none";
+    if (open) {
+      frame.focus();
+      frame.contentWindow?.postMessage("hopwire:opened", "*");
+    }
     button.ariaExpanded = String(open);
     const path = open ? "M6 6l12 12M18 6L6 18" : "M4 5h16v11H10l-4 4v-4H4z";
     button.innerHTML = `<svg viewBox="0 0 24 24" fill="none" stroke="${bot.ink}" stroke-width="2" stroke-linejoin="round"><path d="${path}"/></svg>`;
   };
   button.onclick = () => show(button.ariaExpanded === "false");
+  addEventListener("message", ({ source, data }) => {
+    if (source !== frame.contentWindow || data !== "hopwire:close") return;
+    show(false);
+    button.focus();
+  });
   show(false);
   withBody(() => document.body.append(frame, button));
 };

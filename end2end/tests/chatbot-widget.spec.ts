@@ -30,6 +30,24 @@ test("with memory off the tab keeps the conversation, and Clear History asks no 
   expect(model.conversation()).toEqual(["Who am I?"]);
 });
 
+test("the chat opens ready to type in, and Escape goes back to its button", async ({
+  page,
+  embed,
+  visitor,
+}) => {
+  await embed();
+  await visitor.arrive();
+  await expect(visitor.input).toBeFocused();
+  await page.keyboard.type("Do you");
+  await page.keyboard.press("Escape");
+  await expect(visitor.frame).toBeHidden();
+  await expect(visitor.launcher).toBeFocused();
+  await page.keyboard.press("Enter");
+  await expect(visitor.input).toBeFocused();
+  await page.keyboard.type(" ship?");
+  await expect(visitor.input).toHaveValue("Do you ship?");
+});
+
 for (const backend of ["none", "persistent"]) {
   test(`what is cleared during a stream stays cleared, with memory ${backend}`, async ({
     page,
@@ -203,6 +221,7 @@ test("an inline chatbot stands where its tag does", async ({ page, embed, visito
   await expect(page.locator("h1 ~ iframe + p")).toHaveText("Imprint");
   await expect(visitor.launcher).toHaveCount(0);
   await expect(visitor.input).toBeInViewport();
+  expect(await page.evaluate(() => document.activeElement?.tagName)).toBe("BODY");
 });
 
 for (const side of ["left", "right"]) {

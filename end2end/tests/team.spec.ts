@@ -49,6 +49,16 @@ test(
       }
     });
 
+    await test.step("a new link sets a new password", async () => {
+      await button(row, "New link").click();
+      await visit(ben.page, await copyable(ada.page, "invitation"));
+      await expect(ben.heading).toHaveText("Choose a new password");
+      await expect(ben.field("Name")).toBeHidden();
+      await ben.field("Password").fill("another long password");
+      await ben.button("Continue").click();
+      await ben.isHome();
+    });
+
     await test.step("a disabled colleague is signed out", async () => {
       await button(row, "Disable").click();
       await expect(button(row, "Enable")).toBeVisible();
@@ -95,6 +105,7 @@ test(
     await visit(ada.page, `/w/${id}`);
     await ada.share(ben, "Editor");
     await reload(ben.page);
+    await expect(ben.button("Rename Spring shots")).toBeEnabled();
     await listed.click();
     await ben.opened();
     await expect(ben.canvas.nodes).toHaveCount(3);
@@ -189,6 +200,8 @@ test(
     const { page, canvas } = ben;
     const workflow = await ada.open(drawing("A bottle"));
     await ada.share(ben, "Viewer");
+    await visit(page, "/");
+    await expect(page.getByRole("button", { name: /^Rename / })).toBeDisabled();
     await visit(page, `/w/${workflow.id}`);
     await expect(page.locator(".editor")).toContainClass("viewing");
 

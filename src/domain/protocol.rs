@@ -82,6 +82,7 @@ pub struct WorkflowSummary {
     pub age_seconds: u32,
     /// It is someone else's.
     pub shared: bool,
+    pub view_only: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

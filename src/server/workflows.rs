@@ -66,9 +66,9 @@ pub async fn list(app: &App, caller: &Caller, deleted: bool, search: &str, offse
     let literal = search.trim().replace('!', "!!").replace('%', "!%").replace('_', "!_").replace('\0', " ");
     let found = sql!(
         // In two parts, so that each is read in its index's order and no further than the page.
-        "SELECT * FROM (SELECT id, name, node_count, updated_at, owner FROM workflows
+        "SELECT * FROM (SELECT id, name, node_count, updated_at, 'owner' AS role FROM workflows
             WHERE owner = $1 AND deleted = $2 AND lower(name) LIKE lower($3) ESCAPE '!' ORDER BY updated_at DESC LIMIT $4 + $5) AS own
-         UNION ALL SELECT id, name, node_count, updated_at, owner FROM shares JOIN workflows ON id = workflow_id
+         UNION ALL SELECT id, name, node_count, updated_at, role FROM shares JOIN workflows ON id = workflow_id
             WHERE user_id = $1 AND deleted = 0 AND $2 = 0 AND lower(name) LIKE lower($3) ESCAPE '!'
          ORDER BY updated_at DESC LIMIT $4 OFFSET $5",
         &caller.id,
@@ -79,12 +79,13 @@ pub async fn list(app: &App, caller: &Caller, deleted: bool, search: &str, offse
     );
     let rows: Vec<(String, String, i64, i64, String)> = app.db.rows(found).await?;
 
-    let summary = |(id, name, nodes, updated_at, owner): (String, String, i64, i64, String)| WorkflowSummary {
+    let summary = |(id, name, nodes, updated_at, role): (String, String, i64, i64, String)| WorkflowSummary {
         id,
         name,
         nodes: nodes as u32,
         age_seconds: age_seconds(updated_at),
-        shared: owner != caller.id,
+        shared: role != Role::Owner.name(),
+        view_only: role == Role::Viewer.name(),
     };
     Ok(WorkflowList { has_more: rows.len() > PAGE, workflows: rows.into_iter().take(PAGE).map(summary).collect() })
 }

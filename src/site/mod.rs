@@ -163,12 +163,12 @@ async fn oidc_return(
 }
 
 async fn join(State(app): Shared, Path(invitation): Path<String>, renderer: Renderer) -> Response {
-    let found = accounts::invitation(&app, &invitation).await;
-    renderer.render(found.map(|(email, _)| OtherPage::Join {
-        invitation,
-        email,
-        has_oidc: app.accounts.oidc.is_some(),
-    }))
+    let page = async {
+        let (email, _) = accounts::invitation(&app, &invitation).await?;
+        let is_reset = accounts::id_of(&app, email.as_deref().unwrap_or_default()).await?.is_some();
+        Ok(OtherPage::Join { invitation, email, is_reset, has_oidc: app.accounts.oidc.is_some() })
+    };
+    renderer.render(page.await)
 }
 
 async fn account(State(app): Shared, renderer: Renderer) -> Response {

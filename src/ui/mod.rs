@@ -61,7 +61,7 @@ pub enum OtherPage {
     Chatbots(Chatbots),
     Chatbot { chatbot: Box<Chatbot>, visit: Box<Visit>, backends: Vec<BackendForm> },
     SignIn { next: String, has_oidc: bool },
-    Join { invitation: String, email: Option<String>, has_oidc: bool },
+    Join { invitation: String, email: Option<String>, is_reset: bool, has_oidc: bool },
     Account { tokens: Tokens, people: Option<People> },
     Form(Form),
     Error(String),
@@ -119,7 +119,9 @@ impl OtherPage {
             Self::Chatbots(list) => chatbots::list_page(list),
             Self::Chatbot { chatbot, visit, backends } => chatbots::settings_page(*chatbot, *visit, backends),
             Self::SignIn { next, has_oidc } => team::sign_in::sign_in_page(next, has_oidc),
-            Self::Join { invitation, email, has_oidc } => team::sign_in::join_page(invitation, email, has_oidc),
+            Self::Join { invitation, email, is_reset, has_oidc } => {
+                team::sign_in::join_page(invitation, email, is_reset, has_oidc)
+            }
             Self::Account { tokens, people } => team::account::page(tokens, people),
             Self::Form(form) => team::filling::page(form),
             Self::Error(message) => parts::error_page(message),

@@ -177,6 +177,10 @@ pub async fn invitation(app: &App, secret: &str) -> Result<(Option<String>, bool
     })
 }
 
+pub async fn id_of(app: &App, email: &str) -> Result<Option<String>> {
+    Ok(app.db.row(sql!("SELECT id FROM users WHERE email = $1", email)).await?.map(|(id,)| id))
+}
+
 /// With the hash of an `invitation`, only while that stands.
 fn add_user(
     id: &str,
@@ -221,8 +225,8 @@ pub async fn join(app: &App, secret: &str, email: &str, name: &str, password: &s
         return credentials::begin_session(app, &create_first_administrator(app, email, name, password).await?).await;
     };
     let hash = hashed(password).await?;
-    let known: Option<(String,)> = app.db.row(sql!("SELECT id FROM users WHERE email = $1", &email)).await?;
-    let id = known.clone().map_or_else(new_id, |(id,)| id);
+    let known = id_of(app, &email).await?;
+    let id = known.clone().unwrap_or_else(new_id);
     let write = match known {
         Some(_) => sql!(
             "UPDATE users SET password = $2 WHERE id = $1 AND EXISTS (SELECT 1 FROM invitations WHERE hash = $3)",

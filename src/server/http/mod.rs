@@ -24,7 +24,7 @@ pub use chat::Client;
 pub use guard::page_policy;
 pub use openapi::{Shapes, Takes};
 pub use routes::Routes;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, json_schema};
 use tower_http::limit::RequestBodyLimitLayer;
 
 use super::App;
@@ -62,6 +62,7 @@ pub fn router(app: Arc<App>, pages_and_api: Routes, site_root: &str) -> Router {
         .get(Read, "/w/{id}/export.json", "The workflow, without media", downloads::workflow_json)
         .get(Read, "/w/{id}/export.zip", "The workflow, with media and results", downloads::workflow_archive)
         .post(Any, "/mcp", "MCP, with a bearer token", mcp::serve)
+        .taking(Takes::Json(|_| json_schema!({"type": "object", "description": "A JSON-RPC message"})))
         .merge(session::routes())
         .merge(chat::routes(&app));
     let uploads = Routes::default()

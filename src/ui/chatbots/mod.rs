@@ -4,6 +4,8 @@ mod session;
 mod settings;
 mod widget;
 
+use leptos::ev;
+use leptos::html::Textarea;
 use leptos::prelude::*;
 pub use settings::page as settings_page;
 
@@ -16,7 +18,27 @@ use crate::domain::protocol::Failure;
 
 pub fn visit_page(visit: Visit) -> AnyView {
     let (look, avatar) = (Signal::stored(visit.look.clone()), Signal::stored(visit.avatar_url.clone()));
-    view! { <main class="visit">{widget::widget(visit, look, avatar)}</main> }.into_any()
+    let area = NodeRef::new();
+    Effect::new(move || join_launcher(area));
+    view! { <main class="visit">{widget::widget(visit, look, avatar, area)}</main> }.into_any()
+}
+
+/// The other half of `embed.js`, whose page sees none of this frame's keys.
+fn join_launcher(area: NodeRef<Textarea>) {
+    let focus = move || _ = area.get_untracked().inspect(|area| browser::focus(area));
+    // A chat that stands in a page does not take the focus from it.
+    if document().has_focus() == Ok(true) && document().active_element() == document().body().map(Into::into) {
+        focus();
+    }
+    window_event_listener(ev::message, move |event| _ = (event.data() == "hopwire:opened").then(focus));
+    window_event_listener(ev::keydown, |event| {
+        if let Ok(Some(site)) = window().parent()
+            && event.key() == "Escape"
+            && !event.is_composing()
+        {
+            let _ = site.post_message(&"hopwire:close".into(), "*");
+        }
+    });
 }
 
 /// Publishes the workflow to its chatbot, which is made if there is none, and goes there.

@@ -71,6 +71,7 @@ pub fn page(chatbot: Chatbot, visit: Visit, backends: Vec<BackendForm>) -> AnyVi
                 },
                 look,
                 avatar,
+                NodeRef::new(),
             )
         })
     };

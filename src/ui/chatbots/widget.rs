@@ -12,9 +12,9 @@ use crate::ui::icons::{self, icon};
 use crate::ui::parts::{alert, button, icon_button, never};
 use crate::ui::{browser, conversation};
 
-pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>) -> AnyView {
+pub fn widget(visit: Visit, look: Signal<Look>, avatar: Signal<Option<String>>, area: NodeRef<Textarea>) -> AnyView {
     let (most, session, following) = (visit.message_chars, Session::new(visit), StoredValue::new(true));
-    let (area, picker) = (NodeRef::<Textarea>::new(), NodeRef::<Input>::new());
+    let picker = NodeRef::<Input>::new();
     let (draft, files) = (RwSignal::new(String::new()), RwSignal::new(Vec::<SendWrapper<File>>::new()));
     Effect::new(move || untrack(|| session.resume()));
     Effect::new(move || _ = area.get().map(|area| draft.set(area.value())));

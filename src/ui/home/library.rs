@@ -123,7 +123,12 @@ fn row(library: Library, workflow: WorkflowSummary) -> AnyView {
             })
         };
         vec![
-            icon_button(icons::EDIT, format!("Rename {name}"), never, move || renaming.set(true)),
+            icon_button(
+                icons::EDIT,
+                format!("Rename {name}"),
+                move || workflow.read_value().view_only,
+                move || renaming.set(true),
+            ),
             icon_button(icons::COPY, format!("Duplicate {name}"), never, move || {
                 library.change(duplicate_workflow(id()))
             }),

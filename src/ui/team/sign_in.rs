@@ -50,7 +50,7 @@ pub fn sign_in_page(next: String, has_oidc: bool) -> AnyView {
 }
 
 /// With no address, it is the link for the first administrator.
-pub fn join_page(invitation: String, email: Option<String>, has_oidc: bool) -> AnyView {
+pub fn join_page(invitation: String, email: Option<String>, is_reset: bool, has_oidc: bool) -> AnyView {
     let (typed, is_first) =
         (RwSignal::new([email.clone().unwrap_or_default(), String::new(), String::new()]), email.is_none());
     let field = move |label, kind, hint, index: usize| {
@@ -65,16 +65,15 @@ pub fn join_page(invitation: String, email: Option<String>, has_oidc: bool) -> A
         Some(email) => view! { <p class="quiet">"For "{email}</p> }.into_any(),
         None => view! { <p class="quiet">"This account inherits all the work that is here."</p>{field("E-mail", "email", "", 0)} }.into_any(),
     };
-    let fields = view! { {address}{field("Name", "text", "As your team sees it", 1)}{field("Password", "password", "At least 10 characters", 2)} };
+    let name = (!is_reset).then(|| field("Name", "text", "As your team sees it", 1));
+    let fields = view! { {address}{name}{field("Password", "password", "At least 10 characters", 2)} };
     let request = move || {
         ("/api/session/join", typed.with_untracked(|[email, name, password]| json!({"invitation": invitation, "email": email, "name": name, "password": password})))
     };
-    page(
-        if is_first { "Make the first administrator" } else { "Join your team" },
-        "Continue",
-        fields.into_any(),
-        request,
-        "/".to_owned(),
-        single_sign_on(has_oidc && !is_first),
-    )
+    let title = match (is_first, is_reset) {
+        (true, _) => "Make the first administrator",
+        (_, true) => "Choose a new password",
+        _ => "Join your team",
+    };
+    page(title, "Continue", fields.into_any(), request, "/".to_owned(), single_sign_on(has_oidc && !is_first))
 }
