@@ -51,8 +51,10 @@ test("an agent of one's own is made, used, edited and deleted", async ({
   await test.step("make it the main agent", async () => {
     await settings.getByRole("checkbox", { name: "Editor" }).uncheck();
     await expect(chat.pill).toBeHidden();
+    const saved = settings.getByRole("status").filter({ hasText: "Saved." });
+    await expect(saved).toBeVisible();
     await main.selectOption("Editor");
-    await expect(settings.getByRole("status").filter({ hasText: "Saved." })).toBeVisible();
+    await expect(saved).toBeVisible();
     expect((await ask()).tools).toEqual(["edit_workflow", "read_workflow"]);
   });
 

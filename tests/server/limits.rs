@@ -18,7 +18,8 @@ async fn send(server: &Server, path: &str, body: impl Into<reqwest::Body>) -> Va
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn a_body_past_a_limit_is_refused_in_the_apis_own_words() {
     let server = capped(512);
-    let in_pieces = futures::stream::iter((0..17).map(|_| std::io::Result::Ok(vec![b' '; 1 << 20])));
+    // One byte over, since a client that is still writing may see a reset in place of the answer.
+    let in_pieces = futures::stream::iter([16 << 20, 1].map(|bytes| std::io::Result::Ok(vec![b' '; bytes])));
     assert_has(&send(&server, "workflows/list", reqwest::Body::wrap_stream(in_pieces)).await, "The limit is 16 MB");
     for path in ["workflows/edit", "deepchat"] {
         assert_has(

@@ -176,4 +176,13 @@ async fn a_message_that_comes_again_under_its_request_id_is_answered_once() {
     };
     assert_eq!(tokio::join!(say("c", "slow"), again), (json!("Slow."), json!("Slow.")));
     assert_eq!((fake.count(), server.count(MESSAGES).await), (4, 8));
+
+    let at_once = futures::future::join_all((0..4).map(|_| say("d", "twins"))).await;
+    assert_eq!((at_once, fake.count()), (vec![json!("[twins]"); 4], 5));
+
+    fake.script([says("Half an answer").cut_after(1), status(400, json!({}))]);
+    for (id, text, whole) in [("e", "cut", false), ("e", "cut", false), ("f", "cut", true), ("f", "cut", true)] {
+        assert_eq!(say(id, text).await == json!("[cut]"), whole);
+    }
+    assert_eq!(fake.count(), 8, "a broken reply is asked for again, and a retry under a new id is not");
 }

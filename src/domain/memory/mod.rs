@@ -32,7 +32,7 @@ pub struct ChatMessage {
     pub text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<File>,
-    /// A visitor's own name for the message, by which a repeat is known.
+    /// On a chatbot's whole reply, the visitor's name for the request, by which a repeat is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub request_id: Option<String>,
     /// What a chatbot's workflow did for this reply.

@@ -14,6 +14,7 @@ use crate::domain::assistant::Message;
 use crate::domain::memory::{ChatMessage, Role, transcript};
 use crate::domain::protocol::Failure;
 use crate::domain::run::{File, Item};
+use crate::server::cluster::Exclusive;
 use crate::server::db::sql;
 use crate::server::memory::{ChatMemory, summary};
 use crate::server::models::Progress;
@@ -42,6 +43,7 @@ pub(super) struct Question {
     pub thread: Option<String>,
     pub history: Vec<ChatMessage>,
     pub message: ChatMessage,
+    pub request_id: Option<String>,
     pub pieces: UnboundedSender<Piece>,
 }
 
@@ -55,10 +57,6 @@ struct Answer<'a> {
 /// The thread of each reply that is being written.
 static UNDER_WAY: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-pub(super) fn no_answer() -> Failure {
-    Failure::new(502, "The chatbot could not answer. Please try again.")
-}
-
 fn claim_name(thread: &str) -> String {
     format!("reply {thread}")
 }
@@ -69,10 +67,11 @@ pub(super) async fn is_under_way(app: &App, thread: &str) -> Result<bool> {
     Ok(is_here || app.cluster.try_claim(&claim_name(thread)).await?.is_none())
 }
 
-pub(super) fn begin(question: Question) {
+pub(super) fn begin(question: Question, request: Option<Exclusive>) {
     let thread = question.thread.clone();
     UNDER_WAY.lock().extend(thread.clone());
     tokio::spawn(async move {
+        let _until_the_end = request;
         let _claim = match &thread {
             // It may be held for a moment by someone who only looks, or for long by another reply.
             Some(thread) => {
@@ -104,7 +103,9 @@ async fn give(question: Question) {
     if reply.text.trim().is_empty() && reply.files.is_empty() {
         outcome = outcome.and(Err(Failure::new(502, "The reply was empty.")));
     } else if let Some(thread) = thread {
-        outcome = outcome.and(memory.append(thread, &[reply]).await);
+        // A reply that broke off is kept, but is no answer to a repeat.
+        let request_id = question.request_id.clone().filter(|_| outcome.is_ok());
+        outcome = outcome.and(memory.append(thread, &[ChatMessage { request_id, ..reply }]).await);
     }
     let last = match outcome {
         Ok(()) => Piece::Done,
@@ -116,7 +117,7 @@ async fn give(question: Question) {
                 .await;
             Piece::Failed(match code {
                 402 => Failure::new(429, "This chatbot has reached its limit for today. Please come back tomorrow."),
-                _ => no_answer(),
+                _ => Failure::new(502, "The chatbot could not answer. Please try again."),
             })
         }
     };

@@ -171,7 +171,7 @@ pub async fn say(
         .pop()
         .filter(|last| last.role == Role::User && !(last.text.trim().is_empty() && images.is_empty()))
         .ok_or_else(|| Failure::bad_request("The last of the messages must be the user's, and not empty."))?;
-    message.request_id = request_id.map(|id| clip(&id, MAX_REQUEST_ID_CHARS));
+    let request_id = request_id.map(|id| clip(&id, MAX_REQUEST_ID_CHARS));
     if let Some(reason) = too_long("A message", &message.text, settings.limits.message_chars as usize) {
         return Err(Failure::new(413, reason));
     }
@@ -205,31 +205,39 @@ pub async fn say(
             .push(File { asset: app.media.add(image, Medium::Image).await?.asset.into(), medium: Medium::Image });
     }
 
-    let (memory, mut thread) = (memory::open(app, &settings.memory)?, None);
+    let (memory, mut thread, mut claim) = (memory::open(app, &settings.memory)?, None, None);
+    let (pieces, receiver) = mpsc::unbounded_channel();
     if settings.memory.remembers() {
         let thread = thread.insert(match bot.thread_of(app, visitor).await? {
             Some(thread) if memory.has_thread(&thread).await? => thread,
             gone => bot.new_thread(app, &*memory, visitor, gone).await?,
         });
-        if repeats::is_taken_up(app, &*memory, thread, &message).await? {
-            return Ok((message.clone(), repeats::replay(app.clone(), memory, thread.clone(), message)));
+        claim = repeats::claim(app, thread, request_id.as_deref()).await?;
+        if let Some(reply) = repeats::stored_reply(&*memory, thread, &message, request_id.as_deref()).await? {
+            repeats::replay(reply, &pieces);
+            return Ok((message, receiver));
         }
         let summarises = settings.short_term.strategy == Strategy::Summary;
         history =
             memory.recent(thread, if summarises { usize::MAX } else { settings.short_term.messages as usize }).await?;
         // Sending a message again that got no answer is a retry.
-        let is_same =
-            |last: &ChatMessage| (last.role, &last.text, &last.files) == (Role::User, &message.text, &message.files);
-        if history.last().is_some_and(is_same) && !answer::is_under_way(app, thread).await? {
+        if history.last() == Some(&message) && !answer::is_under_way(app, thread).await? {
             history.pop();
         } else {
             memory.append(thread, std::slice::from_ref(&message)).await?;
         }
     }
-    let (pieces, receiver) = mpsc::unbounded_channel();
-    let question =
-        Question { app: app.clone(), bot: bot.clone(), memory, thread, history, message: message.clone(), pieces };
-    answer::begin(question);
+    let question = Question {
+        app: app.clone(),
+        bot: bot.clone(),
+        memory,
+        thread,
+        history,
+        message: message.clone(),
+        request_id,
+        pieces,
+    };
+    answer::begin(question, claim);
     Ok((message, receiver))
 }
 

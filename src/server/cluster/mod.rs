@@ -1,6 +1,7 @@
 //! What servers that share a PostgreSQL database tell each other, and what only one may do at a time.
-//! With SQLite there is one server, and all of this does nothing.
+//! With SQLite there is one server, and only `Exclusive` does anything.
 
+mod exclusive;
 mod link;
 pub mod notices;
 pub mod queue;
@@ -15,6 +16,7 @@ use super::{Config, Result, new_id};
 use crate::domain::assistant::Ending;
 use crate::domain::graph::Key;
 use crate::domain::protocol::Failure;
+pub use exclusive::Exclusive;
 use link::Request;
 
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);

@@ -120,10 +120,11 @@ impl Store {
     /// The same bytes may be there already, old and unused. They are renewed first, or else a sweep
     /// could delete them before their new row is committed.
     async fn keep(&self, hash: &str, bytes: Bytes) -> Result<()> {
-        let _not_deleting = self.deleting.read().await;
+        let not_deleting = self.deleting.read().await;
         if self.describe(hash).await.is_ok() {
             self.db.write([renewal(hash)]).await?;
         }
+        drop(not_deleting);
         self.objects.keep(hash, bytes).await
     }
 

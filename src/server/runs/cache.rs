@@ -1,14 +1,13 @@
 //! Results by cache key, with those in use remembered so that planning seldom reads the database.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
-use tokio::sync::OwnedMutexGuard;
 
 use crate::domain::run::{CacheKey, Produced};
 use crate::domain::words::listing;
-use crate::server::cluster::{Claim, Cluster};
+use crate::server::cluster::{Cluster, Exclusive};
 use crate::server::db::{Argument, Db, Statement, sql};
 use crate::server::{Result, now_ms};
 
@@ -45,7 +44,6 @@ pub struct Cache {
     /// Nothing is remembered where other servers may add takes.
     cluster: Cluster,
     memory: Mutex<Memory>,
-    claims: Mutex<HashMap<CacheKey, Weak<tokio::sync::Mutex<()>>>>,
 }
 
 impl Memory {
@@ -66,7 +64,7 @@ impl Memory {
 
 impl Cache {
     pub fn new(db: Db, cluster: Cluster) -> Self {
-        Self { db, cluster, memory: Mutex::default(), claims: Mutex::default() }
+        Self { db, cluster, memory: Mutex::default() }
     }
 
     pub fn forget_all(&self) {
@@ -118,16 +116,8 @@ impl Cache {
 
     /// Waits until no one else is making this result, then reads its takes afresh: `hopwire run`
     /// may have added one from another process.
-    pub async fn claim(&self, key: CacheKey) -> Result<((Claim, OwnedMutexGuard<()>), Takes)> {
-        let claim = {
-            let mut claims = self.claims.lock();
-            claims.retain(|_, claim| claim.strong_count() > 0);
-            let claim = claims.get(&key).and_then(Weak::upgrade).unwrap_or_default();
-            claims.insert(key, Arc::downgrade(&claim));
-            claim
-        };
-        let here = claim.lock_owned().await;
-        let guard = (self.cluster.claim(&format!("result {key}")).await?, here);
+    pub async fn claim(&self, key: CacheKey) -> Result<(Exclusive, Takes)> {
+        let guard = self.cluster.exclusive(&format!("result {key}")).await?;
         let takes = self.read(&[key]).await?.remove(&key).unwrap_or_default();
         self.remember(key, takes.clone());
         Ok((guard, takes))
