@@ -30,21 +30,25 @@ const embed = (bot) => {
     ariaLabel: bot.name,
   });
   button.style.cssText = `${corner}bottom:20px;width:56px;height:56px;padding:15px;border-radius:50%;cursor:pointer;background:${bot.colour}`;
+  const enter = () => {
+    frame.focus();
+    frame.contentWindow?.postMessage("hopwire:focus", "*");
+  };
   /** @param {boolean} open */
   const show = (open) => {
     if (open && !frame.src) frame.src = address;
     frame.style.display = open ? "block" : "none";
-    if (open) {
-      frame.focus();
-      frame.contentWindow?.postMessage("hopwire:opened", "*");
-    }
+    if (open) enter();
     button.ariaExpanded = String(open);
     const path = open ? "M6 6l12 12M18 6L6 18" : "M4 5h16v11H10l-4 4v-4H4z";
     button.innerHTML = `<svg viewBox="0 0 24 24" fill="none" stroke="${bot.ink}" stroke-width="2" stroke-linejoin="round"><path d="${path}"/></svg>`;
   };
   button.onclick = () => show(button.ariaExpanded === "false");
   addEventListener("message", ({ source, data }) => {
-    if (source !== frame.contentWindow || data !== "hopwire:close") return;
+    if (source !== frame.contentWindow) return;
+    // Unless the visitor has gone on to something else while it loaded.
+    if (data === "hopwire:ready" && document.activeElement === frame) enter();
+    if (data !== "hopwire:close") return;
     show(false);
     button.focus();
   });

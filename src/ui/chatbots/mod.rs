@@ -25,20 +25,16 @@ pub fn visit_page(visit: Visit) -> AnyView {
 
 /// The other half of `embed.js`, whose page sees none of this frame's keys.
 fn join_launcher(area: NodeRef<Textarea>) {
-    let focus = move || _ = area.get_untracked().inspect(|area| browser::focus(area));
-    // A chat that stands in a page does not take the focus from it.
-    if document().has_focus() == Ok(true) && document().active_element() == document().body().map(Into::into) {
-        focus();
-    }
-    window_event_listener(ev::message, move |event| _ = (event.data() == "hopwire:opened").then(focus));
-    window_event_listener(ev::keydown, |event| {
-        if let Ok(Some(site)) = window().parent()
-            && event.key() == "Escape"
-            && !event.is_composing()
-        {
-            let _ = site.post_message(&"hopwire:close".into(), "*");
+    let tell = |word: &str| _ = window().parent().ok().flatten().map(|site| site.post_message(&word.into(), "*"));
+    window_event_listener(ev::message, move |event| {
+        area.get_untracked().filter(|_| event.data() == "hopwire:focus").inspect(|area| browser::focus(area));
+    });
+    window_event_listener(ev::keydown, move |event| {
+        if event.key() == "Escape" && !event.is_composing() {
+            tell("hopwire:close");
         }
     });
+    tell("hopwire:ready");
 }
 
 /// Publishes the workflow to its chatbot, which is made if there is none, and goes there.
