@@ -77,7 +77,11 @@ impl App {
             rooms: rooms::Rooms::new(db.clone(), cluster.clone()),
             settings: settings::Settings::load(db.clone(), cluster.clone(), vault, &config).await?,
             components: components::Shelf::load(db.clone(), cluster.clone()).await?,
-            media: media::Store::new(db.clone(), media::Objects::open(&config)?),
+            media: media::Store::new(
+                db.clone(),
+                media::Objects::open(&config)?,
+                media::Claims::new(&config, cluster.clone())?,
+            ),
             scratch: folder.join("scratch"),
             runs: runs::Runner::new(db.clone(), cluster.clone(), &config)?,
             cluster,

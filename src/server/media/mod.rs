@@ -1,5 +1,6 @@
 //! Files, stored under the hash of their content. Graphs, messages and results hold only the hash.
 
+mod claims;
 pub mod holders;
 mod inspect;
 mod objects;
@@ -16,6 +17,7 @@ use futures::stream::BoxStream;
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 
+pub use claims::Claims;
 pub use inspect::extension;
 pub use objects::Objects;
 
@@ -33,7 +35,7 @@ pub struct Store {
     objects: Objects,
     /// Holders and hashes that are known to be in the database.
     holdings: Arc<parking_lot::Mutex<HashSet<(String, String)>>>,
-    deleting: Arc<tokio::sync::RwLock<()>>,
+    claims: Claims,
 }
 
 pub fn missing() -> Failure {
@@ -81,8 +83,8 @@ impl Rendition {
 }
 
 impl Store {
-    pub fn new(db: Db, objects: Objects) -> Self {
-        Self { db, objects, holdings: Arc::default(), deleting: Arc::default() }
+    pub fn new(db: Db, objects: Objects, claims: Claims) -> Self {
+        Self { db, objects, holdings: Arc::default(), claims }
     }
 
     /// Takes a file from outside.
@@ -120,7 +122,7 @@ impl Store {
     /// The same bytes may be there already, old and unused. They are renewed first, or else a sweep
     /// could delete them before their new row is committed.
     async fn keep(&self, hash: &str, bytes: Bytes) -> Result<()> {
-        let not_deleting = self.deleting.read().await;
+        let not_deleting = self.claims.for_storing(hash).await?;
         if self.describe(hash).await.is_ok() {
             self.db.write([renewal(hash)]).await?;
         }
@@ -192,7 +194,7 @@ impl Store {
 
     /// Deletes a file, unless it was stored again since `before`.
     pub async fn delete_if_older(&self, hash: &str, before: i64) -> Result<()> {
-        let _alone = self.deleting.write().await;
+        let _alone = self.claims.for_deleting(hash).await?;
         self.db.write([sql!("DELETE FROM media WHERE hash = $1 AND created_at < $2", hash, before)]).await?;
         if self.describe(hash).await.is_err_and(|failure| failure.code == 404) {
             for rendition in Rendition::ALL {
