@@ -92,7 +92,8 @@ from_cargo() {
 }
 
 need_cargo_leptos() {
-  from_cargo cargo-leptos $cargo_leptos cargo-leptos --features no_downloads
+  # One of its dependencies asks for Rust 1.96, and builds with 1.95.
+  from_cargo cargo-leptos $cargo_leptos cargo-leptos --features no_downloads --ignore-rust-version
   from_cargo wasm-bindgen "$(sed -n 's/^wasm-bindgen = { version = "=\([^"]*\)".*/\1/p' Cargo.toml)" wasm-bindgen-cli --bin wasm-bindgen
 }
 
