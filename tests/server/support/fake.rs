@@ -155,10 +155,12 @@ impl Fake {
         *self.otherwise.lock() = Some(Box::new(responder));
     }
 
-    /// Answers each prompt with itself in brackets, except that it refuses one that holds "bad".
+    /// Answers each prompt with itself in brackets, except that it refuses one with the word "bad".
     pub fn echo(&self) {
-        self.respond(|request| match request.prompt() {
-            prompt if prompt.contains("bad") => status(400, json!({"error": {"message": "Not allowed"}})),
+        // A whole word, since a random hex id may hold those letters.
+        let is_bad = |prompt: &str| prompt.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == "bad");
+        self.respond(move |request| match request.prompt() {
+            prompt if is_bad(&prompt) => status(400, json!({"error": {"message": "Not allowed"}})),
             prompt => says(&format!("[{prompt}]")),
         });
     }
